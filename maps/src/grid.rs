@@ -1,6 +1,6 @@
 //! Maps whose places are the cells of a rectangle, each linked to its four neighbours.
 
-use crate::{Link, MAX_PLACES, Map, Table};
+use crate::{Ids, Link, MAX_PLACES, Map, Table};
 
 const BLOCKED: u32 = u32::MAX;
 
@@ -50,11 +50,11 @@ impl Grid {
         }
         Map {
             places: self.cells.len(),
-            ids: Vec::new(),
+            ids: Ids::default(),
             links,
             grid: Some(self),
-            place_table: Table::empty(file),
-            link_table: Table::empty(file),
+            place_table: Table::new(file),
+            link_table: Table::new(file),
         }
     }
 }

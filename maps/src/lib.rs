@@ -4,8 +4,11 @@
 //! paths through a [`Router`] of its own. The crate does no IO.
 
 mod adjacency;
+mod builder;
+mod column;
 mod error;
 mod formats;
+mod geodesy;
 mod graph;
 mod grid;
 mod lengths;
@@ -15,9 +18,9 @@ mod paths;
 mod table;
 
 pub use error::MapError;
-pub use formats::{LoadOptions, TextFile, load};
+pub use formats::{LoadOptions, Open, Stream, load};
 pub use graph::Graph;
 pub use grid::{Grid, grid};
-pub use map::{Link, MAX_PLACES, Map};
+pub use map::{Ids, Link, MAX_PLACES, Map};
 pub use paths::Router;
 pub use table::Table;

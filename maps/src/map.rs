@@ -1,6 +1,12 @@
 //! What every source of places produces, whether a file or a generator.
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use crate::{Grid, Table};
+
+/// The names of places, in their order.
+pub type Ids = IndexSet<String, FxBuildHasher>;
 
 /// The most places a map may have.
 pub const MAX_PLACES: usize = 20_000_000;
@@ -18,7 +24,7 @@ pub struct Link {
 pub struct Map {
     pub places: usize,
     /// The id of each place in its file; empty on grids.
-    pub ids: Vec<String>,
+    pub ids: Ids,
     pub links: Vec<Link>,
     pub grid: Option<Grid>,
     /// One row per place; no rows or columns if no file gives attributes of places.

@@ -1,6 +1,11 @@
-//! The attribute columns of a file, kept as text until a model asks for a type.
+//! The attribute columns of a file, kept as they are until a model asks for a type.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
 
 use crate::MapError;
+use crate::column::{Column, Texts};
 use crate::error::quoted;
 use crate::numbers::{self, Notations};
 
@@ -9,34 +14,89 @@ use crate::numbers::{self, Notations};
 pub struct Table {
     file: String,
     names: Vec<String>,
-    /// Every cell, row by row, in one allocation.
-    text: String,
-    cell_ends: Vec<usize>,
-    /// The line on which each row starts.
-    lines: Vec<usize>,
-    /// Per column, to settle what `1,234` means.
+    columns: Vec<Column>,
+    by_name: FxHashMap<String, usize>,
+    /// The line on which each row starts, or 0.
+    lines: Vec<u32>,
+    /// For each column of a spreadsheet, to settle what `1,234` means. Other formats leave no doubt.
     notations: Vec<Notations>,
     /// Semicolons suggest a country where `1.234` is a thousand and more.
     has_semicolons: bool,
 }
 
 impl Table {
-    pub(crate) fn empty(file: &str) -> Table {
+    pub(crate) fn new(file: &str) -> Table {
         Table { file: file.to_owned(), ..Table::default() }
     }
 
-    pub(crate) fn new(file: &str, names: Vec<String>, has_semicolons: bool) -> Table {
-        Table { notations: vec![Notations::default(); names.len()], names, has_semicolons, ..Table::empty(file) }
+    /// Its names may repeat.
+    pub(crate) fn of_spreadsheet(file: &str, names: Vec<String>, has_semicolons: bool) -> Table {
+        Table {
+            columns: vec![Column::Texts(Texts::default()); names.len()],
+            notations: vec![Notations::default(); names.len()],
+            by_name: names.iter().cloned().zip(0..names.len()).rev().collect(),
+            names,
+            has_semicolons,
+            ..Table::new(file)
+        }
     }
 
-    /// Takes one cell per column; there must be enough.
+    /// Takes one cell for each column of the spreadsheet.
     pub(crate) fn push_row<'a>(&mut self, line: usize, cells: impl Iterator<Item = &'a str>) {
-        for (notations, cell) in self.notations.iter_mut().zip(cells) {
+        for ((notations, column), cell) in self.notations.iter_mut().zip(&mut self.columns).zip(cells) {
             notations.observe(cell);
-            self.text.push_str(cell);
-            self.cell_ends.push(self.text.len());
+            if let Column::Texts(texts) = column {
+                texts.set(self.lines.len(), cell);
+            }
         }
-        self.lines.push(line);
+        self.add_row(line);
+    }
+
+    /// `line` is 0 where there is none.
+    pub(crate) fn add_row(&mut self, line: usize) {
+        self.lines.push(u32::try_from(line).unwrap_or(0));
+    }
+
+    /// Fills a cell of the last row, unless it is filled already. The column is added if it is new.
+    pub(crate) fn set(&mut self, name: &str, cell: &str) {
+        let column = self.find_or_add(name);
+        if let Column::Texts(texts) = &mut self.columns[column] {
+            texts.set(self.lines.len() - 1, cell);
+        }
+    }
+
+    pub(crate) fn set_flag(&mut self, name: &str, value: bool) {
+        self.set(name, if value { "true" } else { "false" });
+    }
+
+    /// Adds or replaces a whole column, once all rows are there. NaN is an empty cell.
+    pub(crate) fn set_numbers(&mut self, name: &str, numbers: Vec<f64>) {
+        assert_eq!(numbers.len(), self.rows(), "one number for each row");
+        let column = self.find_or_add(name);
+        self.columns[column] = Column::Numbers(numbers);
+    }
+
+    fn find_or_add(&mut self, name: &str) -> usize {
+        if let Some(column) = self.by_name.get(name) {
+            return *column;
+        }
+        self.by_name.insert(name.to_owned(), self.names.len());
+        self.names.push(name.to_owned());
+        self.columns.push(Column::Texts(Texts::default()));
+        self.names.len() - 1
+    }
+
+    /// A table of these rows, in this order.
+    pub(crate) fn select(&self, rows: &[u32]) -> Table {
+        Table {
+            file: self.file.clone(),
+            names: self.names.clone(),
+            columns: self.columns.iter().map(|column| column.select(rows)).collect(),
+            by_name: self.by_name.clone(),
+            lines: rows.iter().map(|row| self.lines[*row as usize]).collect(),
+            notations: self.notations.clone(),
+            has_semicolons: self.has_semicolons,
+        }
     }
 
     pub fn file(&self) -> &str {
@@ -57,14 +117,12 @@ impl Table {
     }
 
     /// A cell without the spaces or quotes around it.
-    pub fn text(&self, column: usize, row: usize) -> &str {
-        let cell = row * self.names.len() + column;
-        let start = cell.checked_sub(1).map_or(0, |previous| self.cell_ends[previous]);
-        &self.text[start..self.cell_ends[cell]]
+    pub fn text(&self, column: usize, row: usize) -> Cow<'_, str> {
+        self.columns[column].text(row)
     }
 
     pub fn bool(&self, column: usize, row: usize) -> Result<bool, MapError> {
-        parse_bool(self.text(column, row)).ok_or_else(|| {
+        parse_bool(&self.text(column, row)).ok_or_else(|| {
             self.expected("true or false", column, row).with_hint("write true or false, yes or no, or 1 or 0")
         })
     }
@@ -86,19 +144,32 @@ impl Table {
 
     /// An error at the line of a row.
     pub fn error(&self, row: usize, message: String) -> MapError {
-        MapError { line: self.lines.get(row).copied(), ..MapError::in_file(&self.file, message) }
+        MapError { line: self.line(row), ..MapError::in_file(&self.file, message) }
     }
 
-    pub(crate) fn line(&self, row: usize) -> usize {
-        self.lines[row]
+    pub(crate) fn line(&self, row: usize) -> Option<usize> {
+        self.lines.get(row).map(|line| *line as usize).filter(|line| *line > 0)
+    }
+
+    /// A cell as it was written; empty in a column that was computed.
+    pub(crate) fn cell(&self, column: usize, row: usize) -> &str {
+        match &self.columns[column] {
+            Column::Texts(texts) => texts.get(row),
+            Column::Numbers(_) => "",
+        }
     }
 
     pub(crate) fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        (0..self.rows()).map(move |row| self.text(column, row))
+        (0..self.rows()).map(move |row| self.cell(column, row))
     }
 
     fn number(&self, wanted: &str, column: usize, row: usize) -> Result<f64, MapError> {
-        let cell = self.text(column, row);
+        if let Column::Numbers(numbers) = &self.columns[column]
+            && numbers[row].is_finite()
+        {
+            return Ok(numbers[row]);
+        }
+        let cell = self.cell(column, row);
         let Some(number) = numbers::parse(cell) else {
             let error = self.expected(wanted, column, row);
             let starts_as_number = cell.starts_with(|c: char| c.is_ascii_digit() || c == '-');
@@ -119,7 +190,7 @@ impl Table {
 
     /// Whether the rest of the file shows that the mark in `1,234` or `1.234` is a decimal one.
     fn mark_is_decimal(&self, column: usize, cell: &str) -> bool {
-        let seen = self.notations[column];
+        let Some(seen) = self.notations.get(column) else { return !cell.contains(',') };
         if cell.contains(',') {
             seen.decimal_comma && !seen.decimal_point
         } else if seen.decimal_point {
@@ -131,7 +202,7 @@ impl Table {
     }
 
     fn expected(&self, wanted: &str, column: usize, row: usize) -> MapError {
-        let found = match self.text(column, row) {
+        let found = match &*self.text(column, row) {
             "" => "an empty cell".to_owned(),
             cell => quoted(cell),
         };

@@ -1,34 +1,31 @@
 //! CSV files as people save them: each reads like the clean one, or gets a message that names the cause.
 
-use cpss_maps::{Link, LoadOptions, Map, MapError, Table, TextFile, load};
+mod common;
+
+use common::*;
+use cpss_maps::{Link, LoadOptions, Map, MapError, Table};
 
 fn load_with(text: &str, options: LoadOptions) -> Result<Map, MapError> {
-    load(TextFile { name: "links.csv", text }, &options)
+    load_files(&[("links.csv", text.as_bytes())], &options)
 }
 
 fn links(text: &str) -> Result<Map, MapError> {
-    load_with(text, LoadOptions::default())
+    load_text("links.csv", text)
 }
 
-fn places_option(text: &str) -> LoadOptions<'_> {
-    LoadOptions { places: Some(TextFile { name: "places.csv", text }), ..LoadOptions::default() }
+fn places_by(id: Option<&str>, text: &str) -> Result<Map, MapError> {
+    let options = LoadOptions { places: Some("places.csv".into()), id: id.map(Into::into), ..LoadOptions::default() };
+    load_files(&[("links.csv", b"from,to\nA,B\n"), ("places.csv", text.as_bytes())], &options)
 }
 
 fn places(text: &str) -> Result<Map, MapError> {
-    load_with("from,to\nA,B\n", places_option(text))
+    places_by(None, text)
 }
 
 /// A table whose column 2 holds these cells.
 fn column(cells: &[&str]) -> Table {
     let rows: String = cells.iter().map(|cell| format!("A;B;{cell}\n")).collect();
     links(&format!("from;to;value\n{rows}")).unwrap().link_table
-}
-
-#[track_caller]
-fn assert_fails<T: std::fmt::Debug>(result: Result<T, MapError>, start: &str, cause: &str) {
-    let error = result.unwrap_err();
-    let text = format!("{error} ({})", error.hint.as_deref().unwrap_or_default());
-    assert!(text.starts_with(start) && text.contains(cause), "{text}");
 }
 
 #[test]
@@ -58,7 +55,7 @@ fn untidy_files_read_like_a_clean_one() {
         "from_stop,to_stop,length\nA,B,1.5\nB,C,2\n",
     ] {
         let map = links(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-        assert_eq!(map.ids, ["A", "B", "C"], "{text:?}");
+        assert_eq!(ids(&map), ["A", "B", "C"], "{text:?}");
         assert_eq!(map.links, [Link { from: 0, to: 1, two_way: true }, Link { from: 1, to: 2, two_way: true }]);
         let length = map.link_table.column("length").unwrap();
         assert_eq!([0, 1].map(|row| map.link_table.real(length, row).unwrap()), [1.5, 2.0], "{text:?}");
@@ -96,10 +93,15 @@ fn faults_in_links_name_their_line_and_cause() {
 
 #[test]
 fn options_name_the_ends() {
-    let named = |from, to| LoadOptions { from, to, directed: true, ..LoadOptions::default() };
+    let named = |from: Option<&str>, to: Option<&str>| LoadOptions {
+        from: from.map(Into::into),
+        to: to.map(Into::into),
+        directed: Some(true),
+        ..LoadOptions::default()
+    };
     let text = "Title\nHead,Tail\nA,B\n";
     let map = load_with(text, named(Some("tail"), Some("head"))).unwrap();
-    assert_eq!(map.ids, ["B", "A"]);
+    assert_eq!(ids(&map), ["B", "A"]);
     assert_eq!(map.links, [Link { from: 0, to: 1, two_way: false }]);
     assert_fails(load_with(text, named(Some("tail"), Some("top"))), "links.csv:2: ", "no column `top`");
     assert_fails(load_with(text, named(Some("tail"), Some("Tail"))), "links.csv:2: ", "both name");
@@ -117,11 +119,10 @@ fn the_places_file_fixes_the_order() {
         "code,kind\nC,road\nB,place\nA,node\n",
     ] {
         let map = places(text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
-        assert_eq!(map.ids, ["C", "B", "A"], "{text:?}");
+        assert_eq!(ids(&map), ["C", "B", "A"], "{text:?}");
         assert_eq!((map.links[0].from, map.links[0].to, map.place_table.rows()), (2, 1, 3));
     }
-    let options = LoadOptions { id: Some("code"), ..places_option("id,code\n1,B\n2,A\n") };
-    assert_eq!(load_with("from,to\nA,B\n", options).unwrap().ids, ["B", "A"]);
+    assert_eq!(ids(&places_by(Some("code"), "id,code\n1,B\n2,A\n").unwrap()), ["B", "A"]);
 }
 
 #[test]
@@ -169,7 +170,7 @@ fn columns_match_exactly_before_loosely() {
 
 #[test]
 fn the_extension_picks_the_reader() {
-    let load_as = |name| load(TextFile { name, text: "from,to\nA,B\n" }, &LoadOptions::default());
+    let load_as = |name| load_text(name, "from,to\nA,B\n");
     assert!(["a.CSV", "a.tsv", "dir.map/a.Txt"].into_iter().all(|name| load_as(name).is_ok()));
     assert_fails(load_as("a.xlsx"), "a.xlsx: ", ".csv");
     assert_fails(load_as("a"), "a: ", "without an extension");

@@ -1,11 +1,13 @@
 //! Generated grids and MovingAI files.
 
-use cpss_maps::{Graph, LoadOptions, Map, MapError, TextFile, grid, load};
+mod common;
+
+use cpss_maps::{Graph, LoadOptions, Map, MapError, grid};
 
 const HEADER: &str = "type octile\nheight 2\nwidth 4\nmap\n";
 
 fn movingai(text: &str) -> Result<Map, MapError> {
-    load(TextFile { name: "a.map", text }, &LoadOptions::default())
+    common::load_text("a.map", text)
 }
 
 #[test]
@@ -56,6 +58,6 @@ fn faults_name_their_line_and_cause() {
 
 #[test]
 fn options_for_csv_are_not_ignored() {
-    let options = LoadOptions { directed: true, ..LoadOptions::default() };
-    assert!(load(TextFile { name: "a.map", text: HEADER }, &options).unwrap_err().message.contains("`directed`"));
+    let options = LoadOptions { directed: Some(true), ..LoadOptions::default() };
+    assert!(common::load_files(&[("a.map", HEADER.as_bytes())], &options).unwrap_err().message.contains("`directed`"));
 }

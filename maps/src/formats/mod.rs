@@ -1,93 +1,101 @@
 //! Picks the reader for a map file by its extension.
 
 mod csv;
+mod input;
 mod movingai;
 
-use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use input::Input;
+pub use input::{Open, Stream};
 
 use crate::{Map, MapError};
 
-/// A file's name and its text, already decoded and without a byte order mark.
-#[derive(Clone, Copy, Debug)]
-pub struct TextFile<'a> {
-    pub name: &'a str,
-    pub text: &'a str,
+struct Format {
+    name: &'static str,
+    extensions: &'static [&'static str],
+    /// The [`LoadOptions`] that it heeds. Any other is refused.
+    options: &'static [&'static str],
+    read: fn(&Input, &LoadOptions) -> Result<Map, MapError>,
 }
 
-impl TextFile<'_> {
-    fn extension(&self) -> String {
-        Path::new(self.name).extension().unwrap_or_default().to_string_lossy().to_lowercase()
-    }
+const FORMATS: &[Format] = &[
+    Format {
+        name: "a table of links",
+        extensions: csv::EXTENSIONS,
+        options: &["places", "directed", "from", "to", "id"],
+        read: csv::read,
+    },
+    Format { name: "a MovingAI grid", extensions: &["map"], options: &[], read: |input, _| movingai::read(input) },
+];
 
-    fn is_csv(&self) -> bool {
-        matches!(self.extension().as_str(), "csv" | "tsv" | "txt")
-    }
-
-    /// The text with Windows and old Mac line ends made plain, so that lines count as they do in an editor.
-    fn with_plain_line_ends(&self) -> Cow<'_, str> {
-        if self.text.contains('\r') {
-            self.text.replace("\r\n", "\n").replace('\r', "\n").into()
-        } else {
-            self.text.into()
-        }
-    }
-}
-
-/// How to read a CSV file of links.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LoadOptions<'a> {
-    /// A file with one row per place, which fixes their order and gives their attributes.
-    pub places: Option<TextFile<'a>>,
-    /// Makes every link one-way.
-    pub directed: bool,
+/// The options of `load` in a model.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LoadOptions {
+    /// A table with one row per place, which fixes their order and gives their attributes.
+    pub places: Option<PathBuf>,
+    /// Whether links lead one way only. By default the file or its format decides.
+    pub directed: Option<bool>,
     /// The column where a link starts.
-    pub from: Option<&'a str>,
+    pub from: Option<String>,
     /// The column where a link ends.
-    pub to: Option<&'a str>,
+    pub to: Option<String>,
     /// The column of `places` that links refer to.
-    pub id: Option<&'a str>,
+    pub id: Option<String>,
+    /// The kinds of road to keep, separated by commas.
+    pub kinds: Option<String>,
+    /// Whether a plain chain of links becomes one link.
+    pub merge: Option<bool>,
+    /// The side of a cell of an occupancy map, in metres.
+    pub cell: Option<f64>,
 }
 
-impl LoadOptions<'_> {
-    fn first_given(&self) -> Option<&'static str> {
+impl LoadOptions {
+    fn given(&self) -> impl Iterator<Item = &'static str> {
         let options = [
             ("places", self.places.is_some()),
-            ("directed", self.directed),
+            ("directed", self.directed.is_some()),
             ("from", self.from.is_some()),
             ("to", self.to.is_some()),
             ("id", self.id.is_some()),
+            ("kinds", self.kinds.is_some()),
+            ("merge", self.merge.is_some()),
+            ("cell", self.cell.is_some()),
         ];
-        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+        options.into_iter().filter_map(|(name, is_given)| is_given.then_some(name))
     }
 }
 
-/// Reads a list of links (`.csv`, `.tsv`, `.txt`) or a MovingAI grid (`.map`).
-pub fn load(file: TextFile, options: &LoadOptions) -> Result<Map, MapError> {
-    if let Some(places) = options.places.filter(|places| !places.is_csv()) {
-        return Err(unreadable(places, "places", "give a table of places as .csv, .tsv or .txt"));
+/// Reads a map in the format that its extension names.
+pub fn load(path: &Path, options: &LoadOptions, open: Open) -> Result<Map, MapError> {
+    let input = Input::new(path, open);
+    let format = format_of(&input)?;
+    if let Some(option) = options.given().find(|option| !format.options.contains(option)) {
+        let hint = match format.options {
+            [] => format!("remove `{option}`"),
+            options => format!("remove `{option}`; this format takes {}", options.join(", ")),
+        };
+        return Err(input.error(format!("the option `{option}` does not apply to {}", format.name)).with_hint(hint));
     }
-    if file.is_csv() {
-        return csv::read(file, options);
-    }
-    if file.extension() != "map" {
-        return Err(unreadable(
-            file,
-            "a map",
-            "give a list of links as .csv, .tsv or .txt, or a MovingAI grid as .map",
-        ));
-    }
-    if let Some(option) = options.first_given() {
-        let message = format!("the option `{option}` is for CSV files, and this is a MovingAI grid");
-        return Err(MapError::in_file(file.name, message).with_hint(format!("remove `{option}`")));
-    }
-    movingai::read(file)
+    (format.read)(&input, options)
 }
 
-fn unreadable(file: TextFile, wanted: &str, hint: &str) -> MapError {
-    let message = match file.extension().as_str() {
+fn format_of(input: &Input) -> Result<&'static Format, MapError> {
+    let extension = input.extension();
+    FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str())).ok_or_else(|| {
+        let known: Vec<_> = FORMATS.iter().flat_map(|format| format.extensions).copied().collect();
+        wrong_extension(input, "a map").with_hint(format!("a map ends in .{}", known.join(", .")))
+    })
+}
+
+fn wrong_extension(input: &Input, wanted: &str) -> MapError {
+    input.error(match input.extension().as_str() {
         "" => format!("cannot read {wanted} from a file without an extension"),
         extension => format!("cannot read {wanted} from a .{extension} file"),
-    };
-    MapError::in_file(file.name, message).with_hint(hint)
+    })
+}
+
+/// The text with Windows and old Mac line ends made plain, so that lines count as they do in an editor.
+fn with_plain_line_ends(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

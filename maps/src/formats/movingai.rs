@@ -1,7 +1,7 @@
 //! Grids in the format of the MovingAI benchmarks: the lines `type octile`, `height H`, `width W` and `map`, then one
 //! line of characters per row.
 
-use super::TextFile;
+use super::{Input, with_plain_line_ends};
 use crate::error::quoted;
 use crate::{Grid, MAX_PLACES, Map, MapError};
 
@@ -9,11 +9,11 @@ use crate::{Grid, MAX_PLACES, Map, MapError};
 const BLOCKED: [char; 4] = ['@', 'O', 'T', 'W'];
 const HEADER_HINT: &str = "a MovingAI map starts with the lines `type octile`, `height H`, `width W` and `map`";
 
-pub(super) fn read(file: TextFile) -> Result<Map, MapError> {
-    let error = |line, message: String| MapError::at_line(file.name, line, message);
-    let text = file.with_plain_line_ends();
+pub(super) fn read(file: &Input) -> Result<Map, MapError> {
+    let error = |line, message: String| file.error_at(line, message);
+    let text = with_plain_line_ends(file.text()?);
     let mut lines = (1..).zip(text.lines());
-    let Header { width, height, last_line } = read_header(file.name, &mut lines)?;
+    let Header { width, height, last_line } = read_header(&file.name, &mut lines)?;
 
     // Grown row by row, because the header may claim any size.
     let mut passable = Vec::new();
@@ -34,15 +34,15 @@ pub(super) fn read(file: TextFile) -> Result<Map, MapError> {
 
     let places = passable.iter().filter(|&&passable| passable).count();
     if places == 0 {
-        return Err(MapError::in_file(file.name, "the map has no passable cell"));
+        return Err(MapError::in_file(&file.name, "the map has no passable cell"));
     }
     if places > MAX_PLACES {
         return Err(MapError::in_file(
-            file.name,
+            &file.name,
             format!("the map has {places} places, and the limit is {MAX_PLACES}"),
         ));
     }
-    Ok(Grid::new(width, height, passable).into_map(file.name))
+    Ok(Grid::new(width, height, passable).into_map(&file.name))
 }
 
 struct Header {

@@ -1,9 +1,10 @@
 //! Reads the table of links, and finds the two columns that hold their ends.
 
+use super::TextFile;
 use super::sheet::{Sheet, resembles};
 use crate::error::quoted;
 use crate::table::{find_column, loose_name};
-use crate::{MapError, Table, TextFile, numbers};
+use crate::{MapError, Table, numbers};
 
 /// Names that settle the matter, whatever other columns there are.
 const CLEAR_PAIRS: [[&str; 2]; 3] = [["from", "to"], ["from_node_id", "to_node_id"], ["source", "target"]];

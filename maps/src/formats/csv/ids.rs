@@ -1,8 +1,9 @@
 //! Reads the table of places, and finds the column that holds their ids.
 
+use super::TextFile;
 use super::sheet::{Sheet, resembles};
 use crate::table::{find_column, loose_name};
-use crate::{MapError, Table, TextFile, numbers};
+use crate::{MapError, Table, numbers};
 
 /// In order of preference.
 const USUAL_NAMES: [&str; 9] = ["id", "node_id", "nodeid", "place_id", "station_id", "osmid", "node", "place", "name"];

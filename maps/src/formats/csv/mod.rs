@@ -10,19 +10,39 @@ mod sheet;
 
 use std::collections::HashMap;
 
-use super::{LoadOptions, TextFile};
+use super::{Input, LoadOptions, with_plain_line_ends, wrong_extension};
 use crate::error::quoted;
 use crate::numbers::{self, is_digits};
-use crate::{Link, MAX_PLACES, Map, MapError, Table};
+use crate::{Ids, Link, MAX_PLACES, Map, MapError, Table};
 
-pub(super) fn read(file: TextFile, options: &LoadOptions) -> Result<Map, MapError> {
+pub(super) const EXTENSIONS: &[&str] = &["csv", "tsv", "txt"];
+
+/// A file's name, and its text with plain line ends.
+#[derive(Clone, Copy)]
+struct TextFile<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError> {
+    let places = options.places.as_ref().map(|path| input.another(path));
+    if let Some(places) = places.as_ref().filter(|places| !EXTENSIONS.contains(&places.extension().as_str())) {
+        return Err(wrong_extension(places, "places").with_hint("give a table of places as .csv, .tsv or .txt"));
+    }
+    let text_of = |input: &Input| input.text().map(with_plain_line_ends);
+    let (text, places_text) = (text_of(input)?, places.as_ref().map(text_of).transpose()?);
+    let places = places.as_ref().zip(places_text.as_ref()).map(|(input, text)| TextFile { name: &input.name, text });
+    join(TextFile { name: &input.name, text: &text }, places, options)
+}
+
+fn join(file: TextFile, places: Option<TextFile>, options: &LoadOptions) -> Result<Map, MapError> {
     if options.id.is_some() && options.places.is_none() {
         let error = MapError::in_file(file.name, "`id` names a column of the places file, but there is none");
         return Err(error.with_hint("add `places = \"...\"`, or remove `id`"));
     }
-    let (link_table, end_columns) = ends::read_links(file, options.from, options.to)?;
+    let (link_table, end_columns) = ends::read_links(file, options.from.as_deref(), options.to.as_deref())?;
     let is_linked = |id: &str| end_columns.iter().any(|&column| link_table.cells(column).any(|end| end == id));
-    let listed = options.places.map(|file| ids::read_places(file, options.id, is_linked)).transpose()?;
+    let listed = places.map(|file| ids::read_places(file, options.id.as_deref(), is_linked)).transpose()?;
 
     let mut places = Places::default();
     if let Some((table, id_column)) = &listed {
@@ -38,14 +58,14 @@ pub(super) fn read(file: TextFile, options: &LoadOptions) -> Result<Map, MapErro
                 (None, None) => places.add(id, &link_table, row),
             }
         });
-        links.push(Link { from: from?, to: to?, two_way: !options.directed });
+        links.push(Link { from: from?, to: to?, two_way: options.directed != Some(true) });
     }
     if listed.is_none() {
         places.check_one_spelling(&link_table)?;
     }
 
-    let ids: Vec<String> = places.ids.into_iter().map(str::to_owned).collect();
-    let place_table = listed.map_or_else(|| Table::empty(file.name), |(table, _)| table);
+    let ids: Ids = places.ids.into_iter().map(str::to_owned).collect();
+    let place_table = listed.map_or_else(|| Table::new(file.name), |(table, _)| table);
     Ok(Map { places: ids.len(), ids, links, grid: None, place_table, link_table })
 }
 
@@ -73,7 +93,11 @@ impl<'a> Places<'a> {
         for row in 0..table.rows() {
             let id = filled_cell(table, id_column, row, "this place has no id")?;
             if let Some(&first) = self.index_of.get(id) {
-                let message = format!("the id {} is already used on line {}", quoted(id), table.line(first as usize));
+                let message = format!(
+                    "the id {} is already used on line {}",
+                    quoted(id),
+                    table.line(first as usize).unwrap_or(0)
+                );
                 return Err(table.error(row, message).with_hint(id_column_hint(table, id_column)));
             }
             self.add(id, table, row)?;
@@ -96,7 +120,7 @@ impl<'a> Places<'a> {
 }
 
 fn filled_cell<'a>(table: &'a Table, column: usize, row: usize, fault: &str) -> Result<&'a str, MapError> {
-    match table.text(column, row) {
+    match table.cell(column, row) {
         "" => Err(table.error(row, format!("{fault}: column {} is empty", quoted(table.names()[column])))),
         cell => Ok(cell),
     }

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use super::TextFile;
 use super::records::{self, Record};
 use crate::error::quoted;
 use crate::numbers::{self, is_digits};
-use crate::{MapError, Table, TextFile};
+use crate::{MapError, Table};
 
 /// From the most to the least likely to turn up inside a cell.
 const SEPARATORS: [char; 4] = [',', '|', ';', '\t'];
@@ -26,13 +27,13 @@ pub(super) struct Sheet<'a> {
 impl<'a> Sheet<'a> {
     /// The header is the first row with names that `is_known`, or else the first as wide as most rows.
     pub fn new(file: TextFile<'a>, is_known: impl Fn(&[String]) -> bool) -> Result<Sheet<'a>, MapError> {
-        let text = file.with_plain_line_ends();
+        let text = file.text;
         let known_header = |sample: &[Record]| sample.iter().position(|record| is_known(&record.names()));
 
         let fitness = |&separator: &char| {
             // With the wrong separator, sound quotes can look broken.
-            let tidy = records::tidy_quotes(file.name, &text, separator);
-            let sample = sample(tidy.as_deref().unwrap_or(&text), separator);
+            let tidy = records::tidy_quotes(file.name, text, separator);
+            let sample = sample(tidy.as_deref().unwrap_or(text), separator);
             let header = known_header(&sample).map(|row| (Reverse(sample[row].line), sample[row].width()));
             let split_rows = sample.iter().filter(|record| record.cell_count() > 1).count();
             // A file of one column counts as comma-separated.
@@ -40,7 +41,7 @@ impl<'a> Sheet<'a> {
         };
         let separator = SEPARATORS.into_iter().max_by_key(fitness).unwrap_or(',');
 
-        let text = records::tidy_quotes(file.name, &text, separator)?;
+        let text = records::tidy_quotes(file.name, text, separator)?;
         let mut titles = sample(&text, separator);
         let Some(row) = known_header(&titles).or_else(|| first_of_usual_width(&titles)) else {
             return Err(MapError::in_file(file.name, "the file is empty"));
@@ -56,7 +57,7 @@ impl<'a> Sheet<'a> {
         if let Some(name) = self.names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
             return Err(self.header_error(format!("two columns are named {}", quoted(name))).with_hint("rename one"));
         }
-        let mut table = Table::new(self.file, self.names.clone(), self.separator == ';');
+        let mut table = Table::of_spreadsheet(self.file, self.names.clone(), self.separator == ';');
         let mut has_row_like_header = false;
         let mut first_shifted = None;
         for record in records::split(&self.text, self.separator).filter(|record| record.line > self.header.line) {
