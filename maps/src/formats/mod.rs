@@ -1,8 +1,10 @@
 //! Picks the reader for a map file by its extension.
 
+mod counted_lines;
 mod csv;
 mod input;
 mod movingai;
+mod xml;
 
 use std::path::{Path, PathBuf};
 
