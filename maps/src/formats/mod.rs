@@ -2,6 +2,7 @@
 
 mod counted_lines;
 mod csv;
+mod ifc;
 mod input;
 mod movingai;
 mod xml;
@@ -29,6 +30,7 @@ const FORMATS: &[Format] = &[
         read: csv::read,
     },
     Format { name: "a MovingAI grid", extensions: &["map"], options: &[], read: |input, _| movingai::read(input) },
+    Format { name: "an IFC building", extensions: &["ifc"], options: &[], read: |input, _| ifc::read(input) },
 ];
 
 /// The options of `load` in a model.
