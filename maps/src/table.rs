@@ -76,7 +76,7 @@ impl Table {
         self.columns[column] = Column::Numbers(numbers);
     }
 
-    fn find_or_add(&mut self, name: &str) -> usize {
+    pub(crate) fn find_or_add(&mut self, name: &str) -> usize {
         if let Some(column) = self.by_name.get(name) {
             return *column;
         }

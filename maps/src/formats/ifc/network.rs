@@ -18,6 +18,9 @@ pub fn build(file: &str, spaces: &[Space], ground: &Space, passages: Vec<Passage
     let passages = one_for_each_pair(spaces, passages);
     let mut builder = MapBuilder::new(file);
     add_places(&mut builder, spaces, ground, &passages)?;
+    // A building without links has these columns too.
+    builder.link_table.find_or_add("kind");
+    builder.link_table.find_or_add("name");
     for passage in &passages {
         let link = Link { from: passage.from as u32, to: passage.to.unwrap_or(spaces.len()) as u32, two_way: true };
         builder.add_link(link, passage.line);

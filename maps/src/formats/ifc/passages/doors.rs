@@ -109,7 +109,9 @@ fn ends_by_shape(building: &Building, element: u64, doorway: &Doorway) -> Option
         [Beyond::Space(from), Beyond::Space(to)] => Some((from, Some(to))),
         [Beyond::Space(from), Beyond::Nothing(point)] | [Beyond::Nothing(point), Beyond::Space(from)] => {
             let boundaries = building.relations.boundaries.get(&element);
-            let is_internal = boundaries.is_some_and(|found| found.is_internal && !found.is_external);
+            // Some producers mark a front door as internal, so the mark counts only where no walls can tell.
+            let is_internal = building.walls.index.is_empty()
+                && boundaries.is_some_and(|found| found.is_internal && !found.is_external);
             let is_external = building.relations.external.contains(&element);
             (is_external || !is_internal && is_in_the_open(building, point)).then_some((from, None))
         }

@@ -4,11 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 
 use geo::{Closest, ClosestPoint};
 use glam::DVec3;
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
 
 use super::doorway::plan_rectangle;
 use super::{HIGHEST_STEP, Kind, PROBE_HEIGHT, Passage, bounded_spaces};
 use crate::formats::ifc::geometry::{Face, Shapes, points};
 use crate::formats::ifc::prisms::{coord, vector};
+use crate::formats::ifc::step::Entity;
 use crate::formats::ifc::{Building, Result};
 
 const WHOLES: &[&str] = &["IFCSTAIR", "IFCRAMP"];
@@ -17,6 +20,16 @@ const FLIGHTS: &[&str] = &["IFCSTAIRFLIGHT", "IFCRAMPFLIGHT"];
 const REACH: f64 = 2.0;
 /// The part of a stair within this height of a floor is where it meets that floor.
 const BAND: f64 = 0.3;
+/// The furthest that the ends of two flights are apart on one landing.
+const LONGEST_LANDING: f64 = 4.0;
+
+/// A stair or ramp with its parts, or a flight that is part of none.
+struct Stair<'a> {
+    entity: Entity<'a>,
+    /// From the lowest up.
+    corners: Vec<DVec3>,
+    width: f64,
+}
 
 /// Where a stair meets the floor of a space.
 struct Stop {
@@ -25,56 +38,115 @@ struct Stop {
     distance: f64,
 }
 
+/// The way up from the last space.
+#[derive(Clone)]
+struct Climb {
+    from: usize,
+    route: Vec<DVec3>,
+}
+
 pub fn find(building: &Building, shapes: &mut Shapes) -> Result<Vec<Passage>> {
-    let Building { file, relations, .. } = building;
-    let (mut passages, mut parts) = (Vec::new(), HashSet::new());
-    for stair in file.all(WHOLES).chain(file.all(FLIGHTS)) {
-        let stair = stair?;
-        if parts.contains(&stair.id) {
-            continue;
+    let mut stairs = read(building, shapes)?;
+    let mut passages = Vec::new();
+    for stair in &stairs {
+        if let [from, to] = bounded_spaces(building, stair.entity.id)[..]
+            && (stair.corners.is_empty() || [from, to].iter().any(|space| building.spaces.all[*space].prism.is_none()))
+        {
+            passages.push(Passage::through(&stair.entity, Kind::Stair, from, Some(to), stair.width)?);
         }
-        let mut faces = shapes.faces(&stair)?;
-        for part in relations.parts.get(&stair.id).into_iter().flatten() {
-            let part = file.entity(*part)?;
-            if (FLIGHTS.contains(&part.kind) || part.kind.starts_with("IFCSLAB")) && parts.insert(part.id) {
-                faces.extend(shapes.faces(&part)?);
+    }
+    stairs.retain(|stair| !stair.corners.is_empty());
+    stairs.sort_by(|a, b| a.bottom().total_cmp(&b.bottom()));
+    // Where each flight is a stair of its own, a climb waits on a half landing for the next.
+    let mut landings = RTree::<GeomWithData<[f64; 3], Climb>>::new();
+    for stair in &stairs {
+        let landing = stair.meets(stair.bottom()).and_then(|foot| {
+            landings.nearest_neighbor(foot.into()).filter(|landing| continues(building, (*landing.geom()).into(), foot))
+        });
+        let mut climb = landing
+            .map(|landing| Climb { route: vec![landing.data.route[0], (*landing.geom()).into()], ..landing.data });
+        for Stop { space, point, .. } in stops(building, stair) {
+            if let Some(Climb { from, mut route }) = climb.replace(Climb { from: space, route: vec![point] }) {
+                route.push(point);
+                passages.push(Passage {
+                    route,
+                    ..Passage::through(&stair.entity, Kind::Stair, from, Some(space), stair.width)?
+                });
             }
         }
-        let (stops, width) = (stops(building, &faces), width(&faces));
-        for [lower, upper] in stops.array_windows() {
-            let passage = Passage::through(&stair, Kind::Stair, lower.space, Some(upper.space), width)?;
-            passages.push(Passage { route: vec![lower.point, upper.point], ..passage });
-        }
-        if let [from, to] = bounded_spaces(building, stair.id)[..]
-            && (faces.is_empty() || [from, to].iter().any(|space| building.spaces.all[*space].prism.is_none()))
+        if let (Some(climb), Some(head)) = (climb, stair.meets(stair.top()))
+            && head.z - climb.route[0].z > HIGHEST_STEP
         {
-            passages.push(Passage::through(&stair, Kind::Stair, from, Some(to), width)?);
+            landings.insert(GeomWithData::new(head.into(), climb));
         }
     }
     Ok(passages)
 }
 
+fn read<'a>(building: &Building<'a>, shapes: &mut Shapes) -> Result<Vec<Stair<'a>>> {
+    let Building { file, relations, .. } = building;
+    let (mut stairs, mut parts) = (Vec::new(), HashSet::new());
+    for entity in file.all(WHOLES).chain(file.all(FLIGHTS)) {
+        let entity = entity?;
+        if parts.contains(&entity.id) {
+            continue;
+        }
+        let mut faces = shapes.faces(&entity)?;
+        for part in relations.parts.get(&entity.id).into_iter().flatten() {
+            let part = file.entity(*part)?;
+            if (FLIGHTS.contains(&part.kind) || part.kind.starts_with("IFCSLAB")) && parts.insert(part.id) {
+                faces.extend(shapes.faces(&part)?);
+            }
+        }
+        let mut corners: Vec<_> = points(&faces).copied().collect();
+        corners.sort_by(|a, b| a.z.total_cmp(&b.z));
+        stairs.push(Stair { entity, corners, width: width(&faces) });
+    }
+    Ok(stairs)
+}
+
+impl Stair<'_> {
+    fn bottom(&self) -> f64 {
+        self.corners[0].z
+    }
+
+    fn top(&self) -> f64 {
+        self.corners[self.corners.len() - 1].z
+    }
+
+    fn band(&self) -> f64 {
+        BAND.min((self.top() - self.bottom()) / 3.0)
+    }
+
+    /// The point at which it meets a floor at this height.
+    fn meets(&self, floor: f64) -> Option<DVec3> {
+        let height =
+            Some(floor.clamp(self.bottom(), self.top())).filter(|height| (height - floor).abs() <= HIGHEST_STEP)?;
+        let first = self.corners.partition_point(|corner| corner.z < height - self.band());
+        let end = self.corners.partition_point(|corner| corner.z <= height + self.band());
+        bounds(&self.corners[first..end]).map(|(low, high)| low.midpoint(high).with_z(floor))
+    }
+}
+
+fn continues(building: &Building, head: DVec3, foot: DVec3) -> bool {
+    (head.z - foot.z).abs() <= HIGHEST_STEP && head.distance(foot) <= LONGEST_LANDING && is_clear(building, head, foot)
+}
+
+fn is_clear(building: &Building, a: DVec3, b: DVec3) -> bool {
+    !building.walls.index.blocks(a + DVec3::Z * PROBE_HEIGHT, b + DVec3::Z * PROBE_HEIGHT)
+}
+
 /// The nearest space on each floor, from the lowest up.
-fn stops(building: &Building, faces: &[Face]) -> Vec<Stop> {
-    let mut corners: Vec<_> = points(faces).copied().collect();
-    corners.sort_by(|a, b| a.z.total_cmp(&b.z));
-    let Some((low, high)) = bounds(&corners) else { return Vec::new() };
-    let band = BAND.min((high.z - low.z) / 3.0);
+fn stops(building: &Building, stair: &Stair) -> Vec<Stop> {
+    let Some((low, high)) = bounds(&stair.corners) else { return Vec::new() };
     let margin = DVec3::new(REACH, REACH, HIGHEST_STEP);
     let near = building.spaces.index.near(low - margin, high + margin);
-    let mut stops: Vec<_> = near
-        .filter_map(|space| {
-            let floor = building.spaces.floor(space);
-            let height = Some(floor.clamp(low.z, high.z)).filter(|height| (height - floor).abs() <= HIGHEST_STEP)?;
-            let [first, last] = [height - band, height + band].map(|z| corners.partition_point(|corner| corner.z < z));
-            let (a, b) = bounds(&corners[first..last])?;
-            stop_in(building, space, a.midpoint(b).with_z(floor))
-        })
-        .collect();
+    let stop = |space| stop_in(building, space, stair.meets(building.spaces.floor(space))?);
+    let mut stops: Vec<_> = near.filter_map(stop).collect();
     stops.sort_by(|a, b| a.point.z.total_cmp(&b.point.z).then(a.space.cmp(&b.space)));
     let area = |stop: &Stop| building.spaces.all[stop.space].area();
     stops.dedup_by(|next, best| {
-        let is_same_floor = next.point.z - best.point.z <= band;
+        let is_same_floor = next.point.z - best.point.z <= stair.band();
         if is_same_floor && (next.distance, area(next)) < (best.distance, area(best)) {
             std::mem::swap(next, best);
         }
@@ -89,9 +161,8 @@ fn stop_in(building: &Building, space: usize, point: DVec3) -> Option<Stop> {
         Closest::SinglePoint(nearest) => vector(nearest.0).extend(point.z),
         Closest::Indeterminate => return None,
     };
-    let (distance, raised) = (point.distance(nearest), DVec3::Z * PROBE_HEIGHT);
-    let is_reached = distance <= REACH && !building.walls.index.blocks(point + raised, nearest + raised);
-    is_reached.then_some(Stop { space, point, distance })
+    let distance = point.distance(nearest);
+    (distance <= REACH && is_clear(building, point, nearest)).then_some(Stop { space, point, distance })
 }
 
 fn bounds(points: &[DVec3]) -> Option<(DVec3, DVec3)> {
