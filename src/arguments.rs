@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use cpss_compiler::export::Target;
+use cpss_maps::LoadOptions;
 
 /// Model robot fleets and swarms, and find out whether their mission will succeed.
 #[derive(Parser)]
@@ -184,16 +185,54 @@ pub struct ExportArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("file", |file| file.help("A model, a CSV file of links, or a MovingAI `.map` file")))]
+#[command(mut_arg("file", |file| file.help("A model, or a map in any format that `load` reads")))]
 pub struct SpaceArgs {
     #[command(flatten)]
     pub model: ModelArgs,
-    /// For a CSV file of links: the file of its places
-    #[arg(long, value_name = "FILE")]
-    pub places: Option<PathBuf>,
+    /// Draw the map into this file
+    #[arg(long, value_name = "FILE.svg")]
+    pub svg: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    #[command(flatten, next_help_heading = "For a map, as in `load`")]
+    pub map: MapArgs,
+}
+
+#[derive(Args)]
+pub struct MapArgs {
+    /// For a table of links: the table of its places
+    #[arg(long, value_name = "FILE")]
+    places: Option<PathBuf>,
+    /// For a table of links: the column where a link starts
+    #[arg(long, value_name = "COLUMN")]
+    from: Option<String>,
+    /// For a table of links: the column where a link ends
+    #[arg(long, value_name = "COLUMN")]
+    to: Option<String>,
+    /// The column of `--places` that the links refer to
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+    /// Whether links lead one way
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    directed: Option<bool>,
+    /// For streets: the kinds of road to keep, separated by commas
+    #[arg(long)]
+    kinds: Option<String>,
+    /// For streets and lines: make each plain chain one link
+    #[arg(long)]
+    merge: bool,
+    /// For an occupancy map: the side of a cell
+    #[arg(long, value_name = "METRES")]
+    cell: Option<f64>,
+}
+
+impl MapArgs {
+    pub fn options(&self) -> LoadOptions {
+        let [from, to, id, kinds] = [&self.from, &self.to, &self.id, &self.kinds].map(Option::clone);
+        let (places, merge) = (self.places.clone(), self.merge.then_some(true));
+        LoadOptions { places, from, to, id, kinds, merge, directed: self.directed, cell: self.cell }
+    }
 }
 
 #[derive(Args)]

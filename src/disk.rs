@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use cpss_compiler::Files;
+use anyhow::Context;
+use cpss_compiler::{Files, Stream};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -16,9 +17,53 @@ impl Files for Disk {
         TextFile::read(path).map(|file| file.text)
     }
 
+    fn open(&self, path: &Path) -> io::Result<Stream> {
+        Ok(Box::new(File::open(path)?))
+    }
+
     fn identify(&self, path: &Path) -> PathBuf {
         fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Creates or replaces a file in one step, so that a failure leaves no half of it.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let written = if path.exists() { replace(path, bytes) } else { create(path, bytes) };
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let directory = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+    let mut new = tempfile::Builder::new().prefix(".cpss-").make_in(directory, |path| File::create_new(path))?;
+    new.write_all(bytes)?;
+    new.as_file().sync_all()?;
+    Ok(new.persist(path).map(drop)?)
+}
+
+/// Replaces an existing file in one step, so that a failure leaves it whole. Its permissions and any symbolic link
+/// to it stay.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let target = fs::canonicalize(path)?;
+    let old = fs::metadata(&target)?;
+    if old.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    let mut new = tempfile::Builder::new().prefix(".cpss-").tempfile_in(target.parent().unwrap_or(&target))?;
+    new.write_all(bytes)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _only_root_may_give_a_file_away =
+            fchown(&new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&new, None, Some(old.gid())));
+    }
+    new.as_file().set_permissions(old.permissions())?;
+    new.as_file().sync_all()?;
+    new.persist(&target)?;
+    Ok(())
 }
 
 pub struct TextFile {
@@ -41,26 +86,8 @@ impl TextFile {
         }
     }
 
-    /// Replaces an existing file in one step, so that a failure leaves it whole. Its permissions and any symbolic link
-    /// to it stay.
     pub fn replace(&self, path: &Path) -> io::Result<()> {
-        let target = fs::canonicalize(path)?;
-        let old = fs::metadata(&target)?;
-        if old.permissions().readonly() {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let mut new = tempfile::Builder::new().prefix(".cpss-").tempfile_in(target.parent().unwrap_or(&target))?;
-        new.write_all(&self.encode())?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            let _only_root_may_give_a_file_away =
-                fchown(&new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&new, None, Some(old.gid())));
-        }
-        new.as_file().set_permissions(old.permissions())?;
-        new.as_file().sync_all()?;
-        new.persist(&target)?;
-        Ok(())
+        replace(path, &self.encode())
     }
 
     /// `encoding_rs` reads UTF-16, but does not write it.

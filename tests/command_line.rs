@@ -281,7 +281,13 @@ fn space_describes_models_and_map_files() {
     let output = on_file("doors.csv", b"from,to,width\na,b,1\nb,a,1\nc,d,2\nd,e,2\n", "space", &[]);
     assert_eq!(
         output.stdout,
-        "doors.csv: 5 places, 3 links, 2 components\n  the largest component has 3 places\n  its links have from, to, width\n"
+        "doors.csv: 5 places, 3 links, 2 components
+  a component of 3 places holds c
+  a component of 2 places holds a
+  link from: string;   // a, b, c, d
+  link to: string;     // b, a, d, e
+  link width: int;     // 1 to 2
+"
     );
 }
 
@@ -321,4 +327,20 @@ fn ctrl_c_prints_what_is_known() {
         (Some(1), &json!(true), &json!("partial"))
     );
     assert!(report["queries"][0]["runs"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_map_is_warned_of_only_where_agents_miss_most_of_it() {
+    let warnings = |source: &str, start: &str| {
+        let directory = tempfile::tempdir().unwrap();
+        let model = format!("space S = {source}; agent R in S {{ stay fixed(1); }} deploy r: R at {start};");
+        std::fs::write(directory.path().join("m.csv"), "from,to\nA,B\nB,C\nC,D\nIsle,Rock\n").unwrap();
+        std::fs::write(directory.path().join("m.cpss"), model).unwrap();
+        cpss_in(directory.path(), &["check", "m.cpss", "--message-format", "short"]).stderr
+    };
+    let whole = r#"load("m.csv")"#;
+    assert_eq!(warnings(whole, r#"S["A"]"#), "");
+    assert!(warnings(whole, r#"S["Isle"]"#).contains("no agent can reach A, B, C, D"));
+    assert!(warnings(whole, "pick(S)").contains("starts at Isle can reach only 2 of the 6 places"));
+    assert_eq!(warnings(&format!("largest_component({whole})"), "pick(S)"), "");
 }

@@ -44,7 +44,9 @@ impl Block<'_> {
 }
 
 fn pages() -> Vec<PathBuf> {
-    let entries = [root(), root().join("docs")].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let entries = [root(), root().join("docs"), root().join("docs/maps")]
+        .into_iter()
+        .flat_map(|folder| fs::read_dir(folder).unwrap());
     let paths = entries.map(|entry| entry.unwrap().path());
     paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
 }

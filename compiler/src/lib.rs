@@ -19,6 +19,8 @@ use std::path::Path;
 
 use cpss_grammar::{Diagnostic, SourceFile, Sources, Span};
 
+pub use cpss_maps::Stream;
+
 pub use self::check::MapCache;
 use self::check::{Override, Recorder};
 pub use self::explain::Executable;

@@ -6,10 +6,16 @@ use std::path::{Path, PathBuf};
 
 use cpss_grammar::ast::{Import, Item, Name};
 use cpss_grammar::{Code, Diagnostic, FileId, MAX_SOURCE_BYTES, SourceFile, Sources, Span, did_you_mean};
+use cpss_maps::Stream;
 
 /// How the compiler reaches files. It does no IO of its own.
 pub trait Files {
     fn read(&self, path: &Path) -> io::Result<String>;
+
+    /// For maps, which may be large, or no text.
+    fn open(&self, path: &Path) -> io::Result<Stream> {
+        Ok(Box::new(io::Cursor::new(self.read(path)?)))
+    }
 
     /// The same for every spelling of one file's path.
     fn identify(&self, path: &Path) -> PathBuf {
@@ -51,7 +57,7 @@ pub(crate) fn relative_to(sources: &Sources, file: FileId, path: &str) -> PathBu
     sources.file(file).path.parent().unwrap_or(Path::new("")).join(path)
 }
 
-pub(crate) fn cannot_read(path: &Path, error: &io::Error) -> String {
+fn cannot_read(path: &Path, error: &io::Error) -> String {
     let reason = match error.kind() {
         io::ErrorKind::NotFound => "there is no such file".to_owned(),
         io::ErrorKind::IsADirectory => "it is a directory".to_owned(),

@@ -19,6 +19,6 @@ pub use code::Code;
 pub use diagnostic::{Diagnostic, Label, did_you_mean};
 pub use format::format;
 pub use parser::{MAX_ERRORS, find_names, parse, parse_expression};
-pub use repair::{keywords_after, lexemes, parse_repaired};
+pub use repair::{is_name, keywords_after, lexemes, parse_repaired};
 pub use source::{FileId, MAX_SOURCE_BYTES, SourceFile, Sources, Span};
 pub use token::Token;

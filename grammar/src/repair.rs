@@ -192,3 +192,8 @@ impl<'s> Draft<'s> {
 fn brace_nesting(token: Token) -> i32 {
     if matches!(token, Token::OpenBrace | Token::CloseBrace) { token.nesting() } else { 0 }
 }
+
+/// Whether a model can spell this as a name. The id of a loaded place can be any text.
+pub fn is_name(text: &str) -> bool {
+    lexemes(text) == [(0, Token::Identifier, text.len())] || Token::CONTEXTUAL_WORDS.contains(&text)
+}

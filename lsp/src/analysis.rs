@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use cpss_compiler::index::Index;
-use cpss_compiler::{Checked, Files, MapCache};
+use cpss_compiler::{Checked, Files, MapCache, Stream};
 use cpss_grammar::{Diagnostic, FileId, Sources, Span, Token};
 use lsp_types::{Position, Range};
 
@@ -102,6 +102,11 @@ impl Files for Reader<'_> {
     fn read(&self, path: &Path) -> io::Result<String> {
         self.version(path);
         self.drafts.get(&self.identify(path)).map_or_else(|| self.files.read(path), |draft| Ok(draft.clone()))
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Stream> {
+        self.version(path);
+        self.files.open(path)
     }
 
     fn identify(&self, path: &Path) -> PathBuf {

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use cpss_compiler::{Files, library_path};
+use cpss_compiler::{Files, Stream, library_path};
 use lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 use tempfile::TempDir;
 
@@ -87,10 +87,13 @@ impl Files for Documents<'_> {
         } else if let Some(document) = self.open.get(&self.identify(path)) {
             return Ok(document.text.clone());
         }
-        // A pipe would block the server, and the standard input is its line to the editor.
-        match fs::metadata(path) {
-            Ok(found) if !found.is_file() && !found.is_dir() => Err(io::Error::other("it is not a regular file")),
-            _ => self.disk.read(path),
+        refuse_special_file(path).and_then(|()| self.disk.read(path))
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Stream> {
+        match self.open.get(&self.identify(path)) {
+            Some(document) => Ok(Box::new(io::Cursor::new(document.text.clone()))),
+            None => refuse_special_file(path).and_then(|()| self.disk.open(path)),
         }
     }
 
@@ -108,6 +111,14 @@ impl Files for Documents<'_> {
         }
         let found = fs::metadata(path).ok()?;
         Some(self.hasher.hash_one((found.modified().ok()?, found.len())))
+    }
+}
+
+/// A pipe would block the server, and the standard input is its line to the editor.
+fn refuse_special_file(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(found) if !found.is_file() && !found.is_dir() => Err(io::Error::other("it is not a regular file")),
+        _ => Ok(()),
     }
 }
 

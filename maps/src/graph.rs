@@ -84,27 +84,6 @@ impl Graph {
         (0..self.places as u32).map(pairs_counted_at).sum()
     }
 
-    /// The sizes of the components, ignoring the direction of links, largest first.
-    pub fn component_sizes(&self) -> Vec<usize> {
-        let either_way = |place| self.neighbors(place).iter().chain(self.predecessors(place));
-        let mut seen = vec![false; self.places];
-        let mut sizes = Vec::new();
-        for place in 0..self.places as u32 {
-            if !seen[place as usize] {
-                sizes.push(flood(&[place], &mut seen, either_way));
-            }
-        }
-        sizes.sort_unstable_by(|a, b| b.cmp(a));
-        sizes
-    }
-
-    /// For each place, whether it is one of `starts` or has a path from one.
-    pub fn reachable_from(&self, starts: &[u32]) -> Vec<bool> {
-        let mut seen = vec![false; self.places];
-        flood(starts, &mut seen, |place| self.neighbors(place).iter());
-        seen
-    }
-
     /// For each place, the fewest hops to any of `targets`; the number of places if there is no path.
     pub fn hops_to_nearest(&self, targets: &[u32]) -> Vec<u32> {
         from_nearest::<Hops>(self, targets, Direction::Backward)
@@ -136,16 +115,4 @@ impl Graph {
 fn adjacencies(places: usize, links: &[Link], lengths: &Lengths) -> (Adjacency, Option<Adjacency>) {
     let build = |direction| Adjacency::new(places, links, direction, |link| lengths.of_link(link));
     (build(Direction::Forward), links.iter().any(|link| !link.two_way).then(|| build(Direction::Backward)))
-}
-
-/// Marks all that `starts` lead to, and counts the places it marked.
-fn flood<'a, I: Iterator<Item = &'a u32>>(starts: &[u32], seen: &mut [bool], next: impl Fn(u32) -> I) -> usize {
-    let mut is_new = |&place: &u32| !std::mem::replace(&mut seen[place as usize], true);
-    let mut pending: Vec<u32> = starts.iter().copied().filter(&mut is_new).collect();
-    let mut count = 0;
-    while let Some(place) = pending.pop() {
-        count += 1;
-        pending.extend(next(place).copied().filter(&mut is_new));
-    }
-    count
 }

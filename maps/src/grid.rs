@@ -40,6 +40,11 @@ impl Grid {
         self.place_of_cell.get((y * width + x) as usize).copied().filter(|&place| place != BLOCKED)
     }
 
+    /// The same grid, with the other places blocked.
+    pub(crate) fn keeping(&self, is_kept: impl Fn(u32) -> bool) -> Grid {
+        Grid::new(self.width, self.height, self.place_of_cell.iter().map(|&place| place != BLOCKED && is_kept(place)))
+    }
+
     /// The map of this grid; `file` is where it came from, if anywhere.
     pub(crate) fn into_map(self, file: &str) -> Map {
         let mut links = Vec::with_capacity(2 * self.cells.len());

@@ -1,13 +1,16 @@
 //! Graphs of places, shortest paths, and readers of map files.
 //!
-//! [`load`] and [`grid`] give a [`Map`]. Its links make a [`Graph`], which threads share, each asking for shortest
+//! [`load`], [`grid`], [`city`] and [`office`] give a [`Map`]. Its links make a [`Graph`], which threads share, each asking for shortest
 //! paths through a [`Router`] of its own. The crate does no IO.
 
 mod adjacency;
 mod builder;
 mod column;
+mod components;
+mod drawing;
 mod error;
 mod formats;
+mod generators;
 mod geodesy;
 mod graph;
 mod grid;
@@ -15,12 +18,18 @@ mod lengths;
 mod map;
 mod numbers;
 mod paths;
+mod survey;
 mod table;
+mod topology;
 
+pub use drawing::Drawing;
 pub use error::MapError;
 pub use formats::{LoadOptions, Open, Stream, load};
+pub use generators::{city, office, sample};
 pub use graph::Graph;
 pub use grid::{Grid, grid};
 pub use map::{Ids, Link, MAX_PLACES, Map};
 pub use paths::Router;
+pub use survey::{Contents, Survey};
 pub use table::Table;
+pub use topology::Topology;

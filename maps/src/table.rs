@@ -116,6 +116,21 @@ impl Table {
         find_column(&self.names, name)
     }
 
+    /// The first column whose name suggests a length.
+    pub fn like_length(&self) -> Option<&str> {
+        self.names().into_iter().find(|name| ["length", "dist"].iter().any(|word| name.to_lowercase().contains(word)))
+    }
+
+    /// Whether a cell has a value, and not just one of the words that exports write for none.
+    pub fn is_filled(&self, column: usize, row: usize) -> bool {
+        match &self.columns[column] {
+            Column::Texts(texts) => {
+                !matches!(texts.get(row), "" | "NULL" | "null" | "NaN" | "nan" | "NA" | "N/A" | "#N/A")
+            }
+            Column::Numbers(numbers) => !numbers[row].is_nan(),
+        }
+    }
+
     /// A cell without the spaces or quotes around it.
     pub fn text(&self, column: usize, row: usize) -> Cow<'_, str> {
         self.columns[column].text(row)

@@ -1,117 +1,58 @@
 //! `cpss space`
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use cpss_compiler::Files;
-use cpss_compiler::model::{Owner, SpaceId, World};
-use cpss_maps::{Graph, LoadOptions, TextFile};
-use serde_json::{Value, json};
+use cpss_compiler::model::SpaceId;
+use cpss_maps::{Drawing, LoadOptions, Topology};
 
 use crate::Status;
 use crate::arguments::SpaceArgs;
-use crate::disk::Disk;
-use crate::report::counted;
-
-struct Summary {
-    name: String,
-    places: usize,
-    links: usize,
-    /// Their sizes.
-    components: Vec<usize>,
-    place_attributes: Vec<String>,
-    link_attributes: Vec<String>,
-}
+use crate::disk::{self, Disk};
+use crate::report::SpaceSummary;
 
 pub fn space(args: &SpaceArgs, out: &mut impl Write) -> Result<Status> {
-    let summaries = if args.model.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cpss")) {
-        ensure!(args.places.is_none(), "`--places` is for a CSV file; a model names its own files");
+    if let Some(picture) = &args.svg {
+        ensure!(disk::has_extension(picture, "svg"), "the name after `--svg` must end in .svg");
+    }
+    let options = args.map.options();
+    let (mut summaries, mut pictures) = (Vec::new(), Vec::new());
+    if disk::has_extension(&args.model.file, "cpss") {
+        ensure!(options == LoadOptions::default(), "the options for maps do not apply to a model; its `load` has them");
         let Some(model) = super::compile(&args.model)? else { return Ok(Status::Error) };
         let world = &model.network.world;
         ensure!(!world.spaces.is_empty(), "the model has no space");
-        (0..world.spaces.len()).map(|space| of_model(world, SpaceId::new(space))).collect()
+        for (id, space) in (0..).map(SpaceId::new).zip(&world.spaces) {
+            summaries.push(SpaceSummary::of_model(world, id));
+            let path =
+                |path: &PathBuf| if world.spaces.len() == 1 { path.clone() } else { suffixed(path, &space.name) };
+            pictures.extend(args.svg.as_ref().map(|file| (path(file), world.drawing(id).svg(&space.name))));
+        }
     } else {
         ensure!(args.model.settings.is_empty(), "`--set` is for a model, and this is a map");
-        vec![of_map(&args.model.file, args.places.as_deref())?]
-    };
+        let (name, map) = (args.model.file.display().to_string(), load(&args.model.file, &options)?);
+        pictures.extend(args.svg.clone().map(|path| (path, Drawing::new(&map, None).svg(&name))));
+        summaries.push(SpaceSummary::of_map(name, &map));
+    }
+    pictures.iter().try_for_each(|(path, picture)| disk::write_whole(path, picture.as_bytes()))?;
     if args.json {
-        let total = |measure: fn(&Summary) -> usize| summaries.iter().map(measure).sum::<usize>();
-        let spaces: Vec<Value> = summaries.iter().map(Summary::to_json).collect();
-        let [places, links, components] = [total(|s| s.places), total(|s| s.links), total(|s| s.components.len())];
-        writeln!(out, "{:#}", json!({ "places": places, "links": links, "components": components, "spaces": spaces }))?;
+        writeln!(out, "{:#}", SpaceSummary::all_as_json(&summaries))?;
     } else {
         summaries.iter().try_for_each(|summary| summary.write(out))?;
+        pictures.iter().try_for_each(|(path, _)| writeln!(out, "wrote {}", path.display()))?;
     }
     Ok(Status::Fine)
 }
 
-fn of_model(world: &World, space: SpaceId) -> Summary {
-    let attributes =
-        |owner: Owner| world.attrs.iter().filter(|attr| attr.owner == owner).map(|attr| attr.name.clone()).collect();
-    Summary::new(
-        world[space].name.clone(),
-        &world[space].graph,
-        attributes(Owner::Place(space)),
-        attributes(Owner::Link(space)),
-    )
-}
-
-fn of_map(links: &Path, places: Option<&Path>) -> Result<Summary> {
-    let read = |path: &Path| {
-        Disk.read(path)
-            .map(|text| (path.display().to_string(), text))
-            .with_context(|| format!("cannot read `{}`", path.display()))
-    };
-    let ((name, text), places) = (read(links)?, places.map(read).transpose()?);
-    let options =
-        LoadOptions { places: places.as_ref().map(|(name, text)| TextFile { name, text }), ..LoadOptions::default() };
-    let map = cpss_maps::load(TextFile { name: &name, text: &text }, &options).map_err(|error| {
+fn load(file: &Path, options: &LoadOptions) -> Result<Topology> {
+    cpss_maps::load(file, options, &|path| Disk.open(path)).map(Topology::from).map_err(|error| {
         let hint = error.hint.as_ref().map_or(String::new(), |hint| format!("\nhelp: {hint}"));
         anyhow!("{error}{hint}")
-    })?;
-    let [place_attributes, link_attributes] =
-        [&map.place_table, &map.link_table].map(|table| table.names().into_iter().map(String::from).collect());
-    Ok(Summary::new(name, &Graph::new(map.places, map.links), place_attributes, link_attributes))
+    })
 }
 
-impl Summary {
-    fn new(name: String, graph: &Graph, place_attributes: Vec<String>, link_attributes: Vec<String>) -> Summary {
-        Summary {
-            name,
-            places: graph.places(),
-            links: graph.connected_pairs(),
-            components: graph.component_sizes(),
-            place_attributes,
-            link_attributes,
-        }
-    }
-
-    fn largest_component(&self) -> usize {
-        self.components.iter().copied().max().unwrap_or(0)
-    }
-
-    fn to_json(&self) -> Value {
-        json!({
-            "name": self.name,
-            "places": self.places,
-            "links": self.links,
-            "components": self.components.len(),
-            "largest_component": self.largest_component(),
-            "place_attributes": self.place_attributes,
-            "link_attributes": self.link_attributes,
-        })
-    }
-
-    fn write(&self, out: &mut impl Write) -> std::io::Result<()> {
-        let sizes = [(self.places, "place"), (self.links, "link"), (self.components.len(), "component")];
-        writeln!(out, "{}: {}", self.name, sizes.map(|(count, noun)| counted(count as u64, noun)).join(", "))?;
-        if self.components.len() > 1 {
-            writeln!(out, "  the largest component has {}", counted(self.largest_component() as u64, "place"))?;
-        }
-        let mut attributes = [("places", &self.place_attributes), ("links", &self.link_attributes)]
-            .into_iter()
-            .filter(|(_, names)| !names.is_empty());
-        attributes.try_for_each(|(owners, names)| writeln!(out, "  its {owners} have {}", names.join(", ")))
-    }
+fn suffixed(path: &Path, space: &str) -> PathBuf {
+    path.with_extension(format!("{space}.svg"))
 }

@@ -1,6 +1,7 @@
 //! The answers of `cpss run`, for a person or as JSON.
 
 mod json;
+mod space;
 mod text;
 mod trace;
 
@@ -9,6 +10,7 @@ use std::path::Path;
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_runtime::stats::Verdict;
 use cpss_runtime::{Answer, Estimate, Settings};
+pub use space::SpaceSummary;
 pub use text::counted;
 pub use trace::trace_lines;
 

@@ -36,6 +36,10 @@ impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<String> {
         std::fs::read_to_string(path)
     }
+
+    fn open(&self, path: &Path) -> io::Result<cpss_compiler::Stream> {
+        Ok(Box::new(std::fs::File::open(path)?))
+    }
 }
 
 pub fn network_of(files: &dyn Files, path: &Path, settings: &[(&str, &str)]) -> Network {

@@ -143,7 +143,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::GridPlace(pair) => {
                 let (x, y) = (self.scalar(&pair[0])?, self.scalar(&pair[1])?);
                 let Type::Place(space) = expr.ty else { return unknown() };
-                match self.world[space].grid.as_ref().and_then(|grid| grid.place_at(x, y)) {
+                match self.world[space].map.grid.as_ref().and_then(|grid| grid.place_at(x, y)) {
                     Some(place) => Word::from(place),
                     None => return fault(span, Problem::NoSuchCell(space), 0),
                 }
@@ -174,7 +174,8 @@ impl<'a> Evaluator<'a> {
             ExprKind::Hops(pair) | ExprKind::Distance(pair) => {
                 let (from, to) = (self.scalar(&pair[0])? as u32, self.scalar(&pair[1])? as u32);
                 let Type::Place(space) = pair[0].ty else { return unknown() };
-                let router = self.routers.entry(space).or_insert_with(|| Router::new(self.world[space].graph.clone()));
+                let router =
+                    self.routers.entry(space).or_insert_with(|| Router::new(self.world[space].map.graph.clone()));
                 if expr.ty == Type::Real {
                     from_real(router.distance(from, to))
                 } else {
@@ -215,7 +216,7 @@ impl<'a> Evaluator<'a> {
             Domain::Range(low, high) => Box::new(self.scalar(low)?..=self.scalar(high)?),
             Domain::All(ty @ (Type::Enum(_) | Type::Place(_))) => Box::new(0..world.count(ty) as Word),
             Domain::Neighbors(place @ Expr { ty: Type::Place(space), .. }) => Box::new(
-                world[*space].graph.neighbors(self.scalar(place)? as u32).iter().map(|place| Word::from(*place)),
+                world[*space].map.graph.neighbors(self.scalar(place)? as u32).iter().map(|place| Word::from(*place)),
             ),
             Domain::Listed(places) => {
                 let places = places.clone();

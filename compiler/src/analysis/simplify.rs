@@ -94,7 +94,7 @@ impl Simplifier<'_> {
         let (Domain::Listed(targets), None) = (&binder.domain, &binder.filter) else { return None };
         let (ExprKind::Hops(ends) | ExprKind::Distance(ends)) = &body.kind else { return None };
         let Type::Place(space) = ends[0].ty else { return None };
-        let graph = &self.world[space].graph;
+        let graph = &self.world[space].map.graph;
         let origin = match &**ends {
             [origin, target] if target.is_local(binder.local) => origin,
             [target, origin] if target.is_local(binder.local) && graph.links().iter().all(|link| link.two_way) => {

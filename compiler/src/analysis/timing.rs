@@ -43,7 +43,7 @@ impl Timing {
             (in_location.max().unwrap_or(0) + automaton.timers.len()) * world[automaton.class].size as usize
         });
         let of_places =
-            environment.timers.iter().map(|(space, _)| space.map_or(1, |space| world[space].graph.places()));
+            environment.timers.iter().map(|(space, _)| space.map_or(1, |space| world[space].map.graph.places()));
         let has_race = of_agents.chain(of_places).sum::<usize>() > 1;
         let of_automata = automata.iter().flat_map(|automaton| {
             let edges = automaton.locations.iter().flat_map(|location| &location.timers).map(|(timer, _)| timer);

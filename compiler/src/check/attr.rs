@@ -3,32 +3,36 @@
 use std::sync::Arc;
 
 use cpss_grammar::ast::{self, Name};
-use cpss_grammar::{Code, Diagnostic, Span, did_you_mean};
+use cpss_grammar::{Code, Diagnostic, Span};
 use cpss_runtime::bytecode::{Word, from_real};
 
 use super::constant::MAX_EVALUATION_STEPS;
 use super::declare::Definition;
 use super::names::Scope;
-use super::space::map_error;
 use super::{Checker, Entity};
 use crate::analysis::{Effects, Evaluator};
-use crate::explain::Problem;
 use crate::model::*;
 
 /// The value of each place or link, as far as it is known.
-type Column = Vec<Option<Word>>;
+pub type Column = Vec<Option<Word>>;
 
 impl Checker<'_> {
-    /// A declared member, or one that a space has without declaring it: `x`, `y` and `length`.
+    /// A declared member, or one that a space has without declaring it: `x`, `y`, `length`, and the attributes of
+    /// the space that it is a part of.
     pub(super) fn member_or_implied(&mut self, owner: Owner, name: &Name) -> Option<(Definition, Span)> {
         let is_implied = match (owner, name.text.as_str()) {
             _ if self.declarations.member(owner, &name.text).is_some() => false,
-            (Owner::Place(space), "x" | "y") if space != SpaceId::ANY => {
-                self.require(Entity::Topology(space), name.span);
-                let has_column = |data: &super::SpaceData| data.table(owner).column(&name.text).is_some();
-                self.world[space].grid.is_some() || self.spaces.get(&space).is_none_or(has_column)
-            }
             (Owner::Link(_), "length") => true,
+            (Owner::Place(space) | Owner::Link(space), text) if space != SpaceId::ANY => {
+                let is_axis = owner == Owner::Place(space) && matches!(text, "x" | "y");
+                if is_axis || !self.world[space].is_declared && !self.pending.contains(&Entity::Topology(space)) {
+                    self.require(Entity::Topology(space), name.span);
+                }
+                let has_axis = self.world[space].map.grid.is_some()
+                    || !self.spaces.contains_key(&space)
+                    || self.world[space].table(owner).column(text).is_some();
+                is_axis && has_axis || self.attr_of_whole(owner, name).is_some()
+            }
             _ => false,
         };
         if is_implied {
@@ -96,6 +100,7 @@ impl Checker<'_> {
         let (span, place) = (name.span, Type::Place(space));
         self.require(Entity::Topology(space), span);
         let ends = self.world[space]
+            .map
             .graph
             .links()
             .iter()
@@ -127,20 +132,27 @@ impl Checker<'_> {
     }
 
     fn implied_values(&mut self, owner: Owner, space: SpaceId, name: &Name) -> Option<(Type, Vec<Word>)> {
-        if let Some(grid) = self.world[space].grid.as_ref().filter(|_| name.text != "length") {
+        if let Some((attr, _)) = self.attr_of_whole(owner, name) {
+            let ty = self.require(Entity::Attr(attr), name.span).then(|| self.world[attr].ty.clone())?;
+            let mut column = self.set_values(owner, name, &ty)?;
+            self.inherit(owner, name, &ty, &mut column)?;
+            if name.text == "length" && ty == Type::Real {
+                column.iter_mut().for_each(|cell| *cell = cell.or(Some(from_real(1.0))));
+            }
+            return Some((ty, self.complete(owner, name, column)?));
+        } else if let Some(grid) = self.world[space].map.grid.as_ref().filter(|_| name.text != "length") {
             return Some((
                 Type::Int,
                 grid.cells.iter().map(|(x, y)| Word::from(if name.text == "x" { *x } else { *y })).collect(),
             ));
         }
-        let mut column = self.set_values(owner, space, name, &Type::Real)?;
-        if self.spaces[&space].table(owner).column(&name.text).is_some() {
-            self.read_column(owner, space, name, &Type::Real, &mut column)?;
+        let mut column = self.set_values(owner, name, &Type::Real)?;
+        if self.world[space].table(owner).column(&name.text).is_some() {
+            self.read_column(owner, name, &Type::Real, false, &mut column)?;
         }
         if name.text == "length" {
-            let table = self.spaces[&space].table(owner);
-            let is_alike = |column: &&str| ["length", "dist"].iter().any(|word| column.to_lowercase().contains(word));
-            if let Some(alike) = table.names().into_iter().find(is_alike).filter(|_| table.column("length").is_none()) {
+            let table = self.world[space].table(owner);
+            if let Some(alike) = table.like_length().filter(|_| table.column("length").is_none()) {
                 let error = Diagnostic::new(Code::MapFile, format!("`{}` has no column `length`, but has `{alike}`", table.file()))
                     .label(name.span, "needs the lengths of the links")
                     .hint("in the space, write `link COLUMN: real; link length = COLUMN;` to use that, or `link length = 1.0;` to count links");
@@ -158,59 +170,81 @@ impl Checker<'_> {
         space: SpaceId,
         declaration: &'_ ast::Attr,
     ) -> Option<(Type, Vec<Word>)> {
-        let ast::Attr { name, ty, value } = declaration;
-        if owner == Owner::Place(space) && self.world[space].grid.is_some() && matches!(name.text.as_str(), "x" | "y") {
+        let ast::Attr { name, value, .. } = declaration;
+        if owner == Owner::Place(space)
+            && self.world[space].map.grid.is_some()
+            && matches!(name.text.as_str(), "x" | "y")
+        {
             self.report(
                 Diagnostic::new(Code::Duplicate, format!("a grid has `.{}` built in", name.text))
                     .label(name.span, "choose another name"),
             );
             return None;
         }
-        let declared = ty.as_ref().map(|ty| self.ty(ty));
-        let default = value.as_ref().map(|value| self.expr(value, declared.as_ref()));
-        let ty = declared.or_else(|| Some(self.inferred_type(default.as_ref()?)));
-        let Some(ty) = ty.filter(|ty| !ty.is_array()) else {
-            let (message, hint) = match declaration {
-                ast::Attr { ty: None, value: None, .. } => (
-                    "needs a type or a value",
-                    "write `attr lit = false;`, or `attr lit: bool;` to read it from the file",
-                ),
-                _ => ("cannot be an array", "declare one attribute for each element, or use a `var`"),
-            };
-            let error = Diagnostic::new(Code::Space, format!("the attribute `{}` {message}", name.text));
-            self.report(error.label(name.span, "declared here").hint(hint));
-            return None;
-        };
-        let mut column = self.set_values(owner, space, name, &ty)?;
-        let table = self.spaces[&space].table(owner);
-        match default {
-            Some(default) => {
-                if table.column(&name.text).is_some() {
-                    let warning = Diagnostic::new(
-                        Code::Ignored,
-                        format!("the column `{}` of `{}` is not used", name.text, table.file()),
-                    );
-                    self.report(
-                        warning
-                            .label(default.span, "this value takes its place")
-                            .hint("to read the column, give a type and no value"),
-                    );
-                }
-                let (default, all) = (self.convert(default, &ty), 0..column.len());
-                self.evaluate_into(&mut column, all, owner, default, &ty)?;
-            }
-            None if table.rows() > 0 && column.iter().take(table.rows()).any(Option::is_none) => {
-                self.read_column(owner, space, name, &ty, &mut column)?
-            }
-            None => {}
-        }
+        let (ty, column) = match value.as_ref().map(|value| (&value.kind, value.span)) {
+            Some((ast::ExprKind::Call(callee, args), span)) => match self.built_in_name(callee) {
+                Some(function) if function.text == "column" => self.column_call(owner, declaration, args, span),
+                Some(function) if function.text == "sample" => self.sample_call(owner, declaration, args, span),
+                _ => self.plain_values(owner, space, declaration),
+            },
+            _ => self.plain_values(owner, space, declaration),
+        }?;
         Some((ty, self.complete(owner, name, column)?))
     }
 
+    /// The attribute's type, which `value` gives if the declaration does not.
+    pub(super) fn type_and_value(
+        &mut self,
+        attr: &ast::Attr,
+        value: Option<&ast::Expr>,
+    ) -> Option<(Type, Option<Expr>)> {
+        let declared = attr.ty.as_ref().map(|ty| self.ty(ty));
+        let value = value.map(|value| self.expr(value, declared.as_ref()));
+        let (message, hint) = match declared.or_else(|| Some(self.inferred_type(value.as_ref()?))) {
+            Some(ty) if ty.is_array() => {
+                ("cannot be an array", "declare one attribute for each element, or use a `var`")
+            }
+            Some(ty) => return Some((ty.clone(), value.map(|value| self.convert(value, &ty)))),
+            None => {
+                ("needs a type or a value", "write `attr lit = false;`, or `attr lit: bool;` to read it from the file")
+            }
+        };
+        let error = Diagnostic::new(Code::Space, format!("the attribute `{}` {message}", attr.name.text));
+        self.report(error.label(attr.name.span, "declared here").hint(hint));
+        None
+    }
+
+    fn plain_values(&mut self, owner: Owner, space: SpaceId, attr: &ast::Attr) -> Option<(Type, Column)> {
+        let (name, table) = (&attr.name, self.world[space].table(owner).clone());
+        let (ty, default) = self.type_and_value(attr, attr.value.as_ref())?;
+        let mut column = self.set_values(owner, name, &ty)?;
+        if let Some(default) = default {
+            if table.column(&name.text).is_some() {
+                let warning = Diagnostic::new(
+                    Code::Ignored,
+                    format!("the column `{}` of `{}` is not used", name.text, table.file()),
+                );
+                self.report(
+                    warning
+                        .label(default.span, "this value takes its place")
+                        .hint("to read the column, give a type and no value, or write `column(otherwise = ...)`"),
+                );
+            }
+            let all = 0..column.len();
+            self.evaluate_into(&mut column, all, owner, default, &ty)?;
+        } else {
+            self.inherit(owner, name, &ty, &mut column)?;
+            if column.iter().take(table.rows()).any(Option::is_none) {
+                self.read_column(owner, name, &ty, false, &mut column)?;
+            }
+        }
+        Some((ty, column))
+    }
+
     /// The values that `with` gives.
-    fn set_values(&mut self, owner: Owner, space: SpaceId, name: &Name, ty: &Type) -> Option<Column> {
+    pub(super) fn set_values(&mut self, owner: Owner, name: &Name, ty: &Type) -> Option<Column> {
         let mut column = vec![None; self.world.instances(owner)];
-        for (index, value) in self.spaces[&space].settings(owner, &name.text) {
+        for (index, value) in self.settings_of(owner, &name.text) {
             let value = self.typed(value, ty);
             self.evaluate_into(&mut column, index as usize..index as usize + 1, owner, value, ty)?;
         }
@@ -218,7 +252,7 @@ impl Checker<'_> {
     }
 
     /// Fills the cells of `range` that are still empty.
-    fn evaluate_into(
+    pub(super) fn evaluate_into(
         &mut self,
         column: &mut Column,
         range: std::ops::Range<usize>,
@@ -252,56 +286,6 @@ impl Checker<'_> {
         Some(())
     }
 
-    /// Fills the empty cells from the file.
-    fn read_column(&mut self, owner: Owner, space: SpaceId, name: &Name, ty: &Type, cells: &mut Column) -> Option<()> {
-        let table = self.spaces[&space].table(owner);
-        let Some(column) = table.column(&name.text) else {
-            let error = Diagnostic::new(Code::MapFile, format!("`{}` has no column `{}`", table.file(), name.text))
-                .label(name.span, "has no value, so it must come from the file")
-                .hint(format!("its columns are {}", table.names().join(", ")));
-            self.errors.push(error.prefer_hint(did_you_mean(&name.text, table.names())));
-            return None;
-        };
-        for (row, cell) in cells.iter_mut().enumerate().take(table.rows()).filter(|(_, cell)| cell.is_none()) {
-            let text = table.text(column, row);
-            let named = |index: Option<usize>, shown: String| {
-                index
-                    .map(|index| index as Word)
-                    .ok_or_else(|| table.error(row, format!("`{text}` is not a value of `{shown}`")))
-            };
-            let value = match ty {
-                Type::Invalid => return None,
-                Type::Bool => table.bool(column, row).map(Word::from),
-                Type::Real => table.real(column, row).map(from_real),
-                Type::Int => table.int(column, row).map(Word::from),
-                Type::Range(low, high) => {
-                    table.int(column, row).and_then(|value| match value.clamp(*low, *high) == value {
-                        true => Ok(value.into()),
-                        false => {
-                            Err(table.error(row, Problem::OutOfRange(*low, *high).describe(&self.world, value.into())))
-                        }
-                    })
-                }
-                Type::String => Ok(self.world.strings.insert_full(text.to_owned()).0 as Word),
-                Type::Enum(id) => {
-                    let members = &self.world[*id].members;
-                    let loosely = || members.iter().position(|member| member.to_lowercase() == text.to_lowercase());
-                    named(members.iter().position(|member| member == text).or_else(loosely), self.show(ty))
-                }
-                Type::Place(other) => named(self.world[*other].ids.get_index_of(text), self.show(ty)),
-                _ => named(None, self.show(ty)),
-            };
-            match value {
-                Ok(word) => *cell = Some(word),
-                Err(error) => {
-                    self.errors.push(map_error(&error, name.span, &format!("read as `{}` for this", self.show(ty))));
-                    return None;
-                }
-            }
-        }
-        Some(())
-    }
-
     fn complete(&mut self, owner: Owner, name: &Name, column: Column) -> Option<Vec<Word>> {
         let Some(missing) = column.iter().position(Option::is_none) else { return column.into_iter().collect() };
         let who = Printer(&self.world).value(missing as Word, &owner.ty()?);
@@ -323,7 +307,7 @@ impl Checker<'_> {
             ),
             None => {
                 self.routers.remove(&space);
-                return Arc::make_mut(&mut self.world[space].graph).set_lengths(lengths);
+                return Arc::make_mut(&mut self.world[space].map.graph).set_lengths(lengths);
             }
         };
         self.report(Diagnostic::new(Code::Space, error).label(span, "a length is finite and not negative"));

@@ -3,6 +3,7 @@
 use cpss_grammar::ast::{self, Arg, Name};
 use cpss_grammar::{Code, Diagnostic, Span, did_you_mean};
 
+use super::column::COLUMN_FUNCTIONS;
 use super::declare::Definition;
 use super::function::Parameter;
 use super::names::Meaning;
@@ -21,6 +22,13 @@ impl Checker<'_> {
         }
         if let Some(name) = self.built_in_name(callee).filter(|name| builtin::names().any(|known| known == name.text)) {
             return self.built_in_call(name, args, span);
+        }
+        if let Some(name) = self.built_in_name(callee).filter(|name| COLUMN_FUNCTIONS.contains(&name.text.as_str())) {
+            let error =
+                Diagnostic::new(Code::Context, format!("`{}` must be the whole value of an attribute", name.text))
+                    .label(span, "used here")
+                    .hint(format!("in the space, write `attr NAME = {}(...);`", name.text));
+            return self.invalid(error);
         }
         let meaning = match callee.as_name().map(|name| (name, self.definition(name))) {
             Some((name, Some(found @ (Definition::Function(_), _)))) => self.own_member(name, found, span),

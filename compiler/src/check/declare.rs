@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cpss_grammar::ast::{self, AgentMember, Item, Name, ProtocolMember, SpaceMember};
 use cpss_grammar::{Code, Diagnostic, Span};
-use cpss_maps::Graph;
+use cpss_maps::Topology;
 use indexmap::{IndexMap, IndexSet};
 
 use super::record::Referent;
@@ -204,8 +204,8 @@ impl<'a> Checker<'a> {
 
     fn declare_space(&mut self, space: &'a ast::Space) {
         let (id, Name { text, span }) = (SpaceId::new(self.world.spaces.len()), space.name.clone());
-        let graph = Arc::new(Graph::new(0, Vec::new()));
-        self.world.spaces.push(Space { name: text, span, graph, ids: Arc::default(), grid: None, coordinates: None });
+        let (map, is_declared) = (Topology::default(), space.source.is_none());
+        self.world.spaces.push(Space { name: text, span, map, is_declared, coordinates: None });
         self.declarations.spaces.push(space);
         self.define(Owner::Global, &space.name, Definition::Space(id));
         let mut places = Vec::new();

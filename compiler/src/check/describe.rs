@@ -32,7 +32,7 @@ impl Checker<'_> {
                 let name = Printer(&self.world).value(*index as i64, ty);
                 match ty {
                     Type::Place(space) => {
-                        let name = self.world[*space].ids.get_index(*index).unwrap_or(&name);
+                        let name = self.world[*space].map.ids.get_index(*index).unwrap_or(&name);
                         self.member_of(Owner::Place(*space), symbol(Kind::Place, "place", name, ""))
                     }
                     _ => symbol(Kind::EnumMember, "", &name, &self.annotation(ty)),
@@ -94,7 +94,7 @@ impl Checker<'_> {
                 )
             }
             Definition::Space(id) => {
-                let places = world[id].graph.places();
+                let places = world[id].map.graph.places();
                 let size = format!(" // {places} {}", if places == 1 { "place" } else { "places" });
                 symbol(Kind::Space, "space", name, &size)
             }

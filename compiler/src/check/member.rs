@@ -29,8 +29,8 @@ impl Checker<'_> {
             Type::Enum(id) => {
                 self.invalid(self.missing(owner, kind, name, self.world[*id].members.iter().map(String::as_str)))
             }
-            Type::Place(space) if self.world[*space].graph.places() > 0 => {
-                self.invalid(self.missing(owner, kind, name, self.world[*space].ids.iter().map(String::as_str)))
+            Type::Place(space) if self.world[*space].map.graph.places() > 0 => {
+                self.invalid(self.missing(owner, kind, name, self.world[*space].map.ids.iter().map(String::as_str)))
             }
             _ => Expr::invalid(name.span),
         })
@@ -92,7 +92,7 @@ impl Checker<'_> {
             }
             Owner::Place(space) | Owner::Link(space) => {
                 let keyword = if owner == Owner::Place(space) { "attr" } else { "link" };
-                self.spaces.get(&space)?.table(owner).column(name)?;
+                self.world[space].table(owner).column(name)?;
                 Some(format!("the file has that column: declare it in the space, as `{keyword} {name}: TYPE;`"))
             }
             _ => None,
@@ -161,9 +161,9 @@ impl Checker<'_> {
     }
 
     fn indexed_place(&mut self, space: SpaceId, indices: &[ast::Expr], span: Span) -> Expr {
-        let (name, grid) = (self.world[space].name.clone(), self.world[space].grid.clone());
+        let (name, grid) = (self.world[space].name.clone(), self.world[space].map.grid.clone());
         match (grid, indices) {
-            _ if self.world[space].graph.places() == 0 => Expr::invalid(span),
+            _ if self.world[space].map.graph.places() == 0 => Expr::invalid(span),
             (Some(grid), [x, y]) => {
                 let cell = [self.typed(x, &Type::Int), self.typed(y, &Type::Int)];
                 if let (Some(x), Some(y)) = (self.known_word(&cell[0]), self.known_word(&cell[1]))

@@ -1,24 +1,20 @@
 //! The places and links of a space: declared, generated or loaded.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use cpss_grammar::ast::{self, Arg, Name, Setting, SpaceMember};
+use cpss_grammar::ast::{self, Name, Setting, SpaceMember};
 use cpss_grammar::{Code, Diagnostic, Span, did_you_mean};
-use cpss_maps::{Graph, Link, LoadOptions, Map, MapError, Table, TextFile};
-use indexmap::IndexSet;
+use cpss_maps::{Graph, Ids, Link, MapError};
 
-use super::map_cache::{Recipe, Topology};
 use super::record::Referent;
+use super::source::Whole;
 use super::{Checker, Entity};
-use crate::load::{cannot_read, relative_to};
 use crate::model::*;
 
 /// What attributes and variables take their values from.
 pub struct SpaceData<'a> {
-    place_table: Arc<Table>,
-    link_table: Arc<Table>,
+    pub whole: Option<Whole>,
     /// For each name after a `with`, the places or links that it sets and their values.
     settings: HashMap<(Owner, String), Vec<(u32, &'a ast::Expr)>>,
 }
@@ -26,10 +22,6 @@ pub struct SpaceData<'a> {
 impl<'a> SpaceData<'a> {
     pub fn settings(&self, owner: Owner, name: &str) -> Vec<(u32, &'a ast::Expr)> {
         self.settings.get(&(owner, name.to_owned())).cloned().unwrap_or_default()
-    }
-
-    pub fn table(&self, owner: Owner) -> &Table {
-        if matches!(owner, Owner::Link(_)) { &self.link_table } else { &self.place_table }
     }
 }
 
@@ -43,16 +35,15 @@ pub fn map_error(error: &MapError, span: Span, label: &str) -> Diagnostic {
 impl<'a> Checker<'a> {
     pub(super) fn check_topology(&mut self, space: SpaceId) {
         let declaration = self.declarations.spaces[space.index()];
-        let Some(map) = declaration.source.as_ref().map_or(Some(Topology::default()), |source| self.generate(source))
-        else {
-            return;
-        };
-        let Topology { mut graph, mut ids, grid, place_table, link_table } = map;
-        let mut data = SpaceData { place_table, link_table, settings: HashMap::new() };
-        self.world[space].grid = grid;
+        let made = declaration.source.as_ref().map_or(Some(Default::default()), |source| self.map_from(source));
+        let Some((map, whole)) = made else { return };
+        let mut data = SpaceData { whole, settings: HashMap::new() };
+        self.world[space].map = map;
+        let mut graph = self.world[space].map.graph.clone();
+        let mut ids = std::mem::take(&mut self.world[space].map.ids);
         for member in &declaration.members {
             match member {
-                SpaceMember::Places { names, .. } if self.world[space].grid.is_some() => {
+                SpaceMember::Places { names, .. } if self.world[space].map.grid.is_some() => {
                     self.report(on_a_grid(&names[0]))
                 }
                 SpaceMember::Places { names, with } => {
@@ -89,20 +80,23 @@ impl<'a> Checker<'a> {
         if places == 0 {
             let error = Diagnostic::new(Code::Space, format!("`{}` has no places", declaration.name.text))
                 .label(declaration.name.span, "empty");
-            self.report(error.hint("declare some with `place A, B;`, or write `= grid(w, h)` or `= load(\"file\")`"));
+            self.report(error.hint(match data.whole {
+                Some(_) => "no place passes the guard",
+                None => "declare some with `place A, B;`, or write `= grid(w, h)` or `= load(\"file\")`",
+            }));
         }
         if places > graph.places() || !links.is_empty() {
             graph = Arc::new(Graph::new(places, [graph.links(), &links].concat()));
         }
-        (self.world[space].graph, self.world[space].ids) = (graph, ids);
+        (self.world[space].map.graph, self.world[space].map.ids) = (graph, ids);
         self.spaces.insert(space, data);
     }
 
-    pub(super) fn link_end_named(&mut self, space: SpaceId, ids: &IndexSet<String>, name: &Name) -> Option<u32> {
+    pub(super) fn link_end_named(&mut self, space: SpaceId, ids: &Ids, name: &Name) -> Option<u32> {
         self.suggest_link_ends(space, ids, name);
         let found = ids.get_index_of(&name.text);
         let found = found.inspect(|index| self.note_use(name, Referent::Value(Type::Place(space), *index)));
-        if self.world[space].grid.is_some() {
+        if self.world[space].map.grid.is_some() {
             self.report(on_a_grid(name));
         } else if found.is_none() && !self.has_enough_errors() {
             let error = Diagnostic::new(
@@ -151,84 +145,6 @@ impl<'a> Checker<'a> {
         let (Owner::Place(space) | Owner::Link(space)) = owner else { return Vec::new() };
         self.require(Entity::Topology(space), self.world[space].span);
         self.spaces.get(&space).map(|data| data.settings(owner, name)).unwrap_or_default()
-    }
-
-    fn generate(&mut self, source: &ast::Expr) -> Option<Topology> {
-        self.suggest_words(source, ["grid", "load"]);
-        let mut hint = None;
-        if let ast::ExprKind::Call(callee, args) = &source.kind {
-            match callee.as_name().map(|name| name.text.as_str()) {
-                Some("grid") => return self.grid(args, source.span),
-                Some("load") => return self.load(args, source.span),
-                other => hint = other.and_then(|name| did_you_mean(name, ["grid", "load"])),
-            }
-        }
-        let error = Diagnostic::new(Code::Space, "expected `grid(width, height)` or `load(\"file\")`")
-            .label(source.span, "makes no space");
-        self.report(error.hint("another name for a space is `const Name = Space;`").prefer_hint(hint));
-        None
-    }
-
-    fn grid(&mut self, args: &[Arg], span: Span) -> Option<Topology> {
-        let sides = self.arguments("grid", ["width", "height"], args, span)?;
-        let [width, height] = sides.map(|side| self.constant_word(side, &Type::Int, "the size of a grid"));
-        let (width, height) = (width?, height?);
-        let grid = self.cached_map(Some(Recipe::Grid(width, height)), |checker| {
-            let map = cpss_maps::grid(width, height);
-            map.map_err(|message| checker.report(Diagnostic::new(Code::Space, message).label(span, "this grid")))
-                .ok()
-                .map(Ok)
-        });
-        grid?.ok()
-    }
-
-    fn load(&mut self, args: &[Arg], span: Span) -> Option<Topology> {
-        let params =
-            [("file", true), ("places", false), ("from", false), ("to", false), ("id", false), ("directed", false)];
-        let given = self.match_arguments("load", &params, args, span)?;
-        let mut texts = Vec::new();
-        for arg in &given[..5] {
-            texts.push(if let Some(arg) = arg { Some(self.constant_string(arg)?) } else { None });
-        }
-        let directed = given[5].map_or(Some(0), |arg| self.constant_word(arg, &Type::Bool, "`directed`"))? != 0;
-        let named = given.iter().flatten().zip(texts[..2].iter().flatten());
-        let paths: Vec<(PathBuf, Span)> =
-            named.map(|(arg, path)| (relative_to(self.sources, arg.span.file, path), arg.span)).collect();
-        let versions: Option<_> =
-            paths.iter().map(|(path, _)| Some((path.clone(), self.files.version(path)?))).collect();
-        let recipe = versions.map(|files| Recipe::Load { files, columns: texts[2..].to_vec(), directed });
-        let map = self.cached_map(recipe, |checker| {
-            let files: Vec<_> =
-                paths.iter().map(|(path, span)| checker.read_map(path, *span)).collect::<Option<_>>()?;
-            let mut files = files.iter().map(|(name, text)| TextFile { name, text });
-            let [from, to, id] = [2, 3, 4].map(|index| texts[index].as_deref());
-            Some(cpss_maps::load(files.next()?, &LoadOptions { places: files.next(), directed, from, to, id }))
-        });
-        map?.map_err(|error| self.report(map_error(&error, span, "loaded here"))).ok()
-    }
-
-    /// `make` gives `None` once it has reported an error.
-    fn cached_map(
-        &mut self,
-        recipe: Option<Recipe>,
-        make: impl FnOnce(&mut Self) -> Option<Result<Map, MapError>>,
-    ) -> Option<Result<Topology, MapError>> {
-        if let Some(map) = self.maps.as_mut().zip(recipe.as_ref()).and_then(|(maps, recipe)| maps.get(recipe)) {
-            return Some(map);
-        }
-        let map = make(self)?.map(Topology::from);
-        if let Some((maps, recipe)) = self.maps.as_mut().zip(recipe) {
-            maps.insert(recipe, map.clone(), self.world.spaces.len());
-        }
-        Some(map)
-    }
-
-    fn read_map(&mut self, path: &Path, span: Span) -> Option<(String, String)> {
-        let text = self.files.read(path).map_err(|error| {
-            let error = Diagnostic::new(Code::MapFile, cannot_read(path, &error)).label(span, "named here");
-            self.report(error.hint("a path is relative to the file that has the `load`, also when `--set` gives it"));
-        });
-        Some((path.display().to_string(), text.ok()?))
     }
 }
 

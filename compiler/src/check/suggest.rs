@@ -1,7 +1,7 @@
 //! Finds the names that could stand at the editor's cursor, by putting each there and resolving it as usual.
 
 use cpss_grammar::ast::{self, Arg, Name};
-use indexmap::IndexSet;
+use cpss_maps::Ids;
 
 use super::Checker;
 use super::function::Parameter;
@@ -69,7 +69,7 @@ impl Checker<'_> {
         for trial in self.trials(name, |checker| match ty {
             Type::Enum(id) => checker.world[*id].members.clone(),
             Type::Place(space) if *space != SpaceId::ANY => {
-                checker.world[*space].ids.iter().take(MOST_TRIED).cloned().collect()
+                checker.world[*space].map.ids.iter().take(MOST_TRIED).cloned().collect()
             }
             _ => Vec::new(),
         }) {
@@ -77,7 +77,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn suggest_link_ends(&mut self, space: SpaceId, ids: &IndexSet<String>, name: &Name) {
+    pub(super) fn suggest_link_ends(&mut self, space: SpaceId, ids: &Ids, name: &Name) {
         for trial in self.trials(name, |_| ids.iter().take(MOST_TRIED).cloned().collect()) {
             self.link_end_named(space, ids, &trial);
         }

@@ -54,7 +54,7 @@ impl Drawing<'_> {
     }
 
     fn space(&mut self, id: SpaceId) {
-        let Space { name, graph, span, .. } = &self.world[id];
+        let Space { name, map: Topology { graph, .. }, span, .. } = &self.world[id];
         self.cluster(format!("space {name}"), |this| {
             if graph.places() > MAX_PLACES {
                 let how = format!("`{name}` has more than {MAX_PLACES} places, so it is drawn as one node");

@@ -134,7 +134,7 @@ impl<'f> Formulas<'f> {
 
     fn has_named_values(&self, meaning: &Meaning, values: &Values) -> bool {
         match meaning {
-            Meaning::Value(Type::Place(space)) if self.network.world[*space].grid.is_some() => false,
+            Meaning::Value(Type::Place(space)) if self.network.world[*space].map.grid.is_some() => false,
             Meaning::Value(Type::Int | Type::Range(..) | Type::Real | Type::Link(_)) => false,
             _ => values.len() <= NAMED_VALUES,
         }

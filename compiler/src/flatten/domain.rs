@@ -85,7 +85,7 @@ impl Path<'_> {
 
     /// The first link out of the place, the second, and so on.
     pub fn arcs(&mut self, space: SpaceId, place: Term) -> Step<Vec<Arc>> {
-        let (graph, place) = (&self.world[space].graph, self.simplified(place));
+        let (graph, place) = (&self.world[space].map.graph, self.simplified(place));
         let degree = |place: Word| graph.neighbors(place as u32).len();
         let most = self.alternatives(place, 0, graph.places())?.into_iter().map(degree).max().unwrap_or(0);
         let arc = |slot: usize| {

@@ -60,7 +60,7 @@ impl Path<'_> {
                 let (Type::Place(space), cell) = (&expr.ty, self.pair(cell)?) else {
                     unreachable!("a cell of a grid is a place")
                 };
-                let grid = self.world[*space].grid.as_ref();
+                let grid = self.world[*space].map.grid.as_ref();
                 self.partial(sort, &cell, span, |at| grid?.place_at(at[0], at[1]).map(Word::from))?
             }
             ExprKind::PlaceOf(agent) => {
@@ -99,7 +99,7 @@ impl Path<'_> {
             }
             ExprKind::Hops(ends) | ExprKind::Distance(ends) => {
                 let (space, ends) = (ends[0].space(), self.pair(ends)?);
-                let graph = &self.world[space].graph;
+                let graph = &self.world[space].map.graph;
                 let router = self.routers.entry(space).or_insert_with(|| Router::new(graph.clone()));
                 let mut length = |at: &[Word]| {
                     let [from, to] = [at[0], at[1]].map(|place| place.clamp(0, graph.places() as Word - 1) as u32);

@@ -47,7 +47,7 @@ pub fn timers(network: &Network) -> Vec<Clockwork<'_>> {
         });
     }
     for (space, timer) in &network.environment.timers {
-        for place in 0..space.map_or(1, |space| network.world[space].graph.places()) {
+        for place in 0..space.map_or(1, |space| network.world[space].map.graph.places()) {
             let owner = space.map_or(String::new(), |space| printer.place(space, place) + ": ");
             add(format!("{owner}every {}", printer.delay(&timer.delay)), &timer.delay, Kind::Every(place, timer));
         }
@@ -161,7 +161,7 @@ impl Path<'_> {
         self.require(is_running)?;
         if let Kind::Stay(agent, _) = timer.kind
             && let Class { space: Some(space), size, .. } = self.world[agent.class]
-            && self.world[space].graph.arc_targets().len() * size as usize <= SPELLED_OUT_MOVES
+            && self.world[space].map.graph.arc_targets().len() * size as usize <= SPELLED_OUT_MOVES
         {
             let cell = self.cells.places[agent.class.index()] + agent.index;
             let place = self.split(self.state[cell])?;

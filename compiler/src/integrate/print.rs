@@ -9,7 +9,7 @@ impl Display for Network {
         let printer = Printer(&self.world);
         writeln!(f, "// any_outcome: some agent has an edge to an outcome")?;
         writeln!(f, "// any_step: some agent has another edge that takes no time")?;
-        for Space { name, graph, .. } in &self.world.spaces {
+        for Space { name, map: Topology { graph, .. }, .. } in &self.world.spaces {
             writeln!(f, "\nspace {name}: {} places, {} links", graph.places(), graph.connected_pairs())?;
         }
         writeln!(f, "\nenvironment {{")?;

@@ -80,7 +80,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn cursor_in_row(&mut self, space: SpaceId, which: GraphList, place: Reg) -> Cursor {
-        let base = self.memory.graph_list(space, &self.world[space].graph, which);
+        let base = self.memory.graph_list(space, &self.world[space].map.graph, which);
         let (cursor, end) = (self.asm.temporary(), self.asm.temporary());
         self.asm.emit(Op::Row { cursor, end, base, index: place });
         Cursor { walk: Walk::Listed, cursor, end, mark: None, around: Some((Type::Place(space), place)) }

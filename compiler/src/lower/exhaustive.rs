@@ -47,7 +47,7 @@ impl Lowerer<'_> {
 
     fn recount(&mut self, automaton: &Automaton) {
         let (class, layout, one) = (automaton.class, self.class_layout(automaton.class), self.asm.constant(1));
-        let places = self.world[class].space.map_or(0, |space| self.world[space].graph.places()) as u32;
+        let places = self.world[class].space.map_or(0, |space| self.world[space].map.graph.places()) as u32;
         layout
             .occupancy
             .into_iter()

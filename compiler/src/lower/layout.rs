@@ -108,7 +108,7 @@ impl Layout {
 
     fn class(&mut self, world: &World, automaton: &Automaton, needs: &Needs) -> ClassLayout {
         let (id, class) = (automaton.class, &world[automaton.class]);
-        let (agents, places) = (class.size as usize, class.space.map_or(0, |space| world[space].graph.places()));
+        let (agents, places) = (class.size as usize, class.space.map_or(0, |space| world[space].map.graph.places()));
         let mut tasks = |delay: Option<&Delay>| self.add_tasks(world, Some(Type::Agent(id)), delay);
         ClassLayout {
             outcome: (!automaton.outcomes.is_empty()).then(|| tasks(None)),

@@ -189,7 +189,7 @@ impl<'n> Lowerer<'n> {
             switches: assembly.switches,
             constants: assembly.constants,
             lists: self.memory.lists,
-            graphs: self.world.spaces.iter().map(|space| space.graph.clone()).collect(),
+            graphs: self.world.spaces.iter().map(|space| space.map.graph.clone()).collect(),
             state_registers: self.layout.registers,
             heap_size: self.memory.cells,
             state_size: self.layout.memory.cells,

@@ -82,7 +82,7 @@ impl Lowerer<'_> {
             self.asm.emit(Op::Lookup { dst: neighbor, base: 0, index: arc });
             self.asm.emit(Op::Lookup {
                 dst: link,
-                base: self.world[space].graph.arc_targets().len() as u32,
+                base: self.world[space].map.graph.arc_targets().len() as u32,
                 index: arc,
             });
             self.frame.locals.push((moves.via, Slot::Register(link)));
@@ -149,7 +149,7 @@ impl Lowerer<'_> {
             let Cursor { cursor, end, .. } = self.arc_cursor(arcs);
             self.asm.emit(Op::PickBetween { dst, first: cursor, end, to: none });
         } else {
-            let base = self.memory.graph_list(arcs.space, &self.world[arcs.space].graph, GraphList::Neighbors);
+            let base = self.memory.graph_list(arcs.space, &self.world[arcs.space].map.graph, GraphList::Neighbors);
             self.asm.emit(Op::PickInRow { dst, base, index: Reg::HERE, to: none });
         }
     }

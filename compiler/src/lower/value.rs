@@ -174,7 +174,7 @@ impl Lowerer<'_> {
     fn grid_place(&mut self, expr: &Expr, cell: &[Expr; 2], dst: Reg) {
         let (space, [x, y, _]) = (expr.space(), self.operands(cell));
         let (grid, problem) =
-            (self.world[space].grid.as_ref().expect("the checker has seen a grid"), Problem::NoSuchCell(space));
+            (self.world[space].map.grid.as_ref().expect("the checker has seen a grid"), Problem::NoSuchCell(space));
         self.check_range(&cell[0], x, 0, grid.width as i32 - 1, problem);
         self.check_range(&cell[1], y, 0, grid.height as i32 - 1, problem);
         self.asm.emit(Op::Offset { dst, row: y, stride: grid.width, index: x, base: 0 });

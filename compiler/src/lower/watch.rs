@@ -130,7 +130,7 @@ impl Lowerer<'_> {
                 self.asm.emit(Op::Notify { rings, index });
             }
             Reach::Around(space) if field.row_type(self.world) == Some(Type::Link(space)) => {
-                let (graph, end) = (&self.world[space].graph, self.asm.temporary());
+                let (graph, end) = (&self.world[space].map.graph, self.asm.temporary());
                 let ends = self.memory.graph_list(space, graph, GraphList::LinkEnds);
                 for base in [ends, ends + graph.links().len() as u32] {
                     self.asm.emit(Op::Lookup { dst: end, base, index: row });

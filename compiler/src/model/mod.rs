@@ -10,6 +10,7 @@ mod walk;
 mod world;
 
 pub use behaviour::*;
+pub use cpss_maps::Topology;
 pub use expr::*;
 pub(crate) use instantiate::Instantiation;
 pub use print::Printer;

@@ -52,7 +52,7 @@ impl Printer<'_> {
             Type::Enum(id) => self.0[*id].members[index].clone(),
             Type::Place(space) => self.place(*space, index),
             Type::Link(space) => {
-                let link = self.0[*space].graph.links()[index];
+                let link = self.0[*space].map.graph.links()[index];
                 let arrow = if link.two_way { "<->" } else { "->" };
                 format!("({} {arrow} {})", self.place(*space, link.from as usize), self.place(*space, link.to as usize))
             }
@@ -73,11 +73,11 @@ impl Printer<'_> {
 
     pub fn place(self, space: SpaceId, index: usize) -> String {
         let space = &self.0[space];
-        if let Some(grid) = &space.grid {
+        if let Some(grid) = &space.map.grid {
             let (x, y) = grid.cells[index];
             return format!("{}[{x}, {y}]", space.name);
         }
-        let id = &space.ids[index];
+        let id = &space.map.ids[index];
         let is_name = id.starts_with(char::is_alphabetic) && id.chars().all(|c| c.is_alphanumeric() || c == '_');
         if is_name { id.clone() } else { format!("{}[{id:?}]", space.name) }
     }

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 use cpss_grammar::Span;
-use cpss_maps::{Graph, Grid};
+use cpss_maps::{Drawing, Table, Topology};
 use cpss_runtime::bytecode::Word;
 use indexmap::IndexSet;
 
@@ -40,10 +40,9 @@ pub struct Enum {
 pub struct Space {
     pub name: String,
     pub span: Span,
-    pub graph: Arc<Graph>,
-    /// The name of each place. Empty on a grid.
-    pub ids: Arc<IndexSet<String>>,
-    pub grid: Option<Arc<Grid>>,
+    pub map: Topology,
+    /// Whether the model lists all its places itself.
+    pub is_declared: bool,
     /// The attributes `x` and `y`, once something has asked for them.
     pub coordinates: Option<[AttrId; 2]>,
 }
@@ -157,8 +156,8 @@ impl World {
         match ty {
             Type::Range(low, high) => (i64::from(*high) - i64::from(*low) + 1) as usize,
             Type::Enum(id) => self[*id].members.len(),
-            Type::Place(space) if *space != SpaceId::ANY => self[*space].graph.places(),
-            Type::Link(space) => self[*space].graph.links().len(),
+            Type::Place(space) if *space != SpaceId::ANY => self[*space].map.graph.places(),
+            Type::Link(space) => self[*space].map.graph.links().len(),
             Type::Agent(class) if !class.is_abstract() => self[*class].size as usize,
             _ => 1,
         }
@@ -203,6 +202,15 @@ impl World {
         Expr::new(ExprKind::Var(id, owner), self[id].ty.clone(), span)
     }
 
+    pub fn drawing(&self, space: SpaceId) -> Drawing<'_> {
+        let axis = |name: &str| {
+            let attr = self.attrs.iter().find(|attr| attr.owner == Owner::Place(space) && attr.name == name)?;
+            attr.ty.is_number().then(|| attr.values.iter().map(|word| attr.ty.number(*word)))
+        };
+        let positions = axis("x").zip(axis("y")).map(|(x, y)| x.zip(y).map(<[f64; 2]>::from).collect());
+        Drawing::new(&self[space].map, positions)
+    }
+
     pub fn is_clock(&self, expr: &Expr) -> bool {
         match expr.kind {
             ExprKind::Now => true,
@@ -230,9 +238,14 @@ impl Function {
 }
 
 impl Space {
+    /// What its file or generator says of its places, or of its links.
+    pub fn table(&self, owner: Owner) -> &Arc<Table> {
+        if matches!(owner, Owner::Link(_)) { &self.map.link_table } else { &self.map.place_table }
+    }
+
     /// The width of a grid without obstacles, on which paths need no search.
     pub fn open_grid_width(&self) -> Option<u32> {
-        let grid = self.grid.as_ref()?;
+        let grid = self.map.grid.as_ref()?;
         (grid.cells.len() == grid.width as usize * grid.height as usize).then_some(grid.width)
     }
 }

@@ -10,12 +10,7 @@ pub mod outline;
 pub mod rename;
 pub mod semantic_tokens;
 
-use cpss_grammar::{Token, lexemes};
-
-/// Whether a model can spell this as a name. The id of a loaded place can be any text.
-fn is_name(text: &str) -> bool {
-    lexemes(text) == [(0, Token::Identifier, text.len())] || Token::CONTEXTUAL_WORDS.contains(&text)
-}
+use cpss_grammar::{Token, is_name};
 
 fn is_word(text: &str) -> bool {
     is_name(text) || Token::RESERVED_WORDS.contains(&text)

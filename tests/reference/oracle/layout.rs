@@ -77,7 +77,7 @@ impl Layout {
 
 impl Paths {
     fn new(world: &World, space: SpaceId) -> Paths {
-        let graph = &world[space].graph;
+        let graph = &world[space].map.graph;
         let lengths = world.attrs.iter().find(|attr| attr.owner == Owner::Link(space) && attr.name == "length");
         let length = |link: usize| match lengths {
             Some(attr) if attr.ty == Type::Real => real(attr.values[link]),

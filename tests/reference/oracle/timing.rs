@@ -71,7 +71,7 @@ impl<'a> Step<'a> {
         let mut timers = Vec::new();
         let mut add = |id, delay, frame, effect| timers.push(Running { id, delay, frame, effect });
         for (index, (space, timer)) in self.model.environment.timers.iter().enumerate() {
-            for place in 0..space.map_or(1, |space| self.model.world[space].graph.places()) {
+            for place in 0..space.map_or(1, |space| self.model.world[space].map.graph.places()) {
                 add(TimerId::Environment { index, place }, &timer.delay, Frame::of(place), Effect::Every(timer));
             }
         }

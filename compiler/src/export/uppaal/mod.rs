@@ -99,7 +99,7 @@ pub fn export(request: &Request) -> Result<Export, Diagnostic> {
 
 fn ensure_fits(world: &World) -> Result<(), Diagnostic> {
     let advice = "export a smaller instance with `--set`, and answer the large one with `cpss run`";
-    if let Some(space) = world.spaces.iter().find(|space| space.graph.places() > MAX_PLACES) {
+    if let Some(space) = world.spaces.iter().find(|space| space.map.graph.places() > MAX_PLACES) {
         return Err(Target::Uppaal.refusal(space.span, &format!("a space of more than {MAX_PLACES} places"), advice));
     }
     match world.vars.iter().find(|var| world.words(&var.ty).saturating_mul(world.instances(var.owner)) > MAX_WORDS) {

@@ -15,16 +15,16 @@ impl Writer<'_> {
 
     /// The first and the last arc out of a place.
     pub(super) fn arcs_of(&mut self, space: SpaceId, place: &str) -> (String, String) {
-        let starts = self.graph_table(space, "first arc", self.world[space].graph.arc_starts());
+        let starts = self.graph_table(space, "first arc", self.world[space].map.graph.arc_starts());
         (format!("{starts}[{place}]"), format!("{starts}[{place} + 1] - 1"))
     }
 
     pub(super) fn arc_targets(&mut self, space: SpaceId) -> String {
-        self.graph_table(space, "arc target", self.world[space].graph.arc_targets())
+        self.graph_table(space, "arc target", self.world[space].map.graph.arc_targets())
     }
 
     pub(super) fn arc_links(&mut self, space: SpaceId) -> String {
-        self.graph_table(space, "arc link", self.world[space].graph.arc_links())
+        self.graph_table(space, "arc link", self.world[space].map.graph.arc_links())
     }
 
     pub(super) fn each_arc(&mut self, space: SpaceId, place: &str, body: impl FnOnce(&mut Self, &str)) {
@@ -34,7 +34,7 @@ impl Writer<'_> {
 
     pub(super) fn grid_place(&mut self, id: SpaceId, cell: &[Expr; 2]) -> String {
         let space = &self.world[id];
-        let (grid, texts) = (space.grid.as_ref().expect("the checker has seen a grid"), self.operands(cell));
+        let (grid, texts) = (space.map.grid.as_ref().expect("the checker has seen a grid"), self.operands(cell));
         let x = self.within(&cell[0], texts[0].clone(), 0, grid.width as i32 - 1);
         let y = self.within(&cell[1], texts[1].clone(), 0, grid.height as i32 - 1);
         let index = format!("({y} * {} + {x})", grid.width);
@@ -67,7 +67,7 @@ impl Writer<'_> {
 
     /// A table of all pairs would grow with the square of the space, so the paths from the last origin are kept.
     fn look_up_path(&mut self, space: SpaceId, role: &str, ty: &Type, goal: &str) {
-        let Space { name, graph, .. } = &self.world[space];
+        let Space { name, map: Topology { graph, .. }, .. } = &self.world[space];
         let row = self.symbols.variable(&format!("{name} {role} to"), Owner::Place(space), ty);
         let origin = self.symbols.variable(&format!("{name} {role} origin"), Owner::Global, &Type::Int);
         let about = format!("Fills in {row}. {origin} is 1 more than the place that it is measured from.");

@@ -109,7 +109,7 @@ impl Writer<'_> {
             template.edge(first + place, sources[IN_PLACE], ["!moves()", MY_TURN, "", ""]);
             template.edge(*arrival, first + place, [&format!("is_at({constant})"), "", "", ""]);
             let Some(step) = step else { continue };
-            for neighbor in self.world[space].graph.neighbors(place as u32).iter().map(|place| *place as usize) {
+            for neighbor in self.world[space].map.graph.neighbors(place as u32).iter().map(|place| *place as usize) {
                 let guard = format!("moves_to({})", places[neighbor]);
                 template.edge(first + place, first + neighbor, [&guard, MY_TURN, &step.update, ""]);
             }

@@ -3,6 +3,7 @@
 //! `records` splits text into cells, `sheet` finds the table among them, `ends` and `ids` find the columns that
 //! matter, and this file joins the two tables.
 
+mod degrees;
 mod ends;
 mod ids;
 mod records;
@@ -32,7 +33,7 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
     let text_of = |input: &Input| input.text().map(with_plain_line_ends);
     let (text, places_text) = (text_of(input)?, places.as_ref().map(text_of).transpose()?);
     let places = places.as_ref().zip(places_text.as_ref()).map(|(input, text)| TextFile { name: &input.name, text });
-    join(TextFile { name: &input.name, text: &text }, places, options)
+    join(TextFile { name: &input.name, text: &text }, places, options).map(degrees::locate)
 }
 
 fn join(file: TextFile, places: Option<TextFile>, options: &LoadOptions) -> Result<Map, MapError> {

@@ -1,5 +1,7 @@
 //! Warnings that need the whole integrated model: places that no one can reach, and predicates that never hold.
 
+mod reach;
+
 use cpss_grammar::{Code, Diagnostic};
 use cpss_runtime::bytecode::Path;
 
@@ -7,13 +9,12 @@ use crate::analysis::Ranges;
 use crate::integrate::{IN_PLACE, LocationKind, Network};
 use crate::model::*;
 
-const NAMED_PLACES: usize = 5;
-
 pub fn lint(network: &Network) -> Vec<Diagnostic> {
     let mut warnings = never_holding(network);
     warnings.extend(network.queries.iter().flat_map(|query| never_at(network, query)));
-    warnings
-        .extend((0..network.world.spaces.len()).filter_map(|space| unreachable_places(network, SpaceId::new(space))));
+    warnings.extend(
+        (0..network.world.spaces.len()).filter_map(|space| reach::unreachable_places(network, SpaceId::new(space))),
+    );
     warnings.sort_by_key(Diagnostic::span);
     warnings
 }
@@ -85,52 +86,4 @@ fn never_at(network: &Network, query: &Query) -> Vec<Diagnostic> {
         }
     }
     warnings
-}
-
-/// Ignores guards, so it names only places to which no path leads at all.
-fn unreachable_places(network: &Network, id: SpaceId) -> Option<Diagnostic> {
-    let (world, space) = (&network.world, &network.world[id]);
-    let lives_here = |class: ClassId| world[class].space == Some(id);
-    network.automata.iter().find(|automaton| lives_here(automaton.class) && automaton.moves.is_some())?;
-    let mut arrivals: Vec<&Expr> =
-        world.groups.iter().filter(|group| lives_here(group.class)).flat_map(|group| &group.at).collect();
-    let is_move = |place: &Expr| {
-        let is_target = |part: &Expr| {
-            network.automata.iter().flat_map(|automaton| &automaton.moves).any(|moves| part.is_local(moves.to))
-        };
-        is_target(place)
-            || matches!(place.kind, ExprKind::Var(var, _) if world[var].initial.is_none() && world[var].name.starts_with("travel"))
-    };
-    for block in network.blocks().chain(world.functions.iter().map(|function| &function.body)) {
-        each_stmt(block, &mut |stmt| match &stmt.kind {
-            StmtKind::Put { place, .. } | StmtKind::Spawn { at: Some(place), .. }
-                if place.ty == Type::Place(id) && !is_move(place) =>
-            {
-                arrivals.push(place);
-            }
-            _ => {}
-        });
-    }
-    let starts: Vec<Vec<u32>> = arrivals.into_iter().map(possible_places).collect::<Option<_>>()?;
-    let starts = Some(starts.concat()).filter(|starts| !starts.is_empty())?;
-    let reached = space.graph.reachable_from(&starts);
-    let missed: Vec<usize> = (0..reached.len()).filter(|place| !reached[*place]).collect();
-    let mut names: Vec<String> =
-        missed.iter().take(NAMED_PLACES).map(|place| Printer(world).place(id, *place)).collect();
-    names.extend((missed.len() > NAMED_PLACES).then(|| format!("and {} more", missed.len() - NAMED_PLACES)));
-    (!missed.is_empty()).then(|| {
-        Diagnostic::new(Code::UnreachablePlace, format!("no agent can reach {}", names.join(", ")))
-            .label(space.span, "no path leads there from where the agents start")
-            .hint("look for a missing link, or a `->` that points the wrong way")
-    })
-}
-
-/// `None` if it could be any place.
-fn possible_places(place: &Expr) -> Option<Vec<u32>> {
-    match &place.kind {
-        ExprKind::Const(place) => Some(vec![*place as u32]),
-        ExprKind::Conditional(parts) => Some([possible_places(&parts[1])?, possible_places(&parts[2])?].concat()),
-        ExprKind::Pick(binder, _) if let Domain::Listed(places) = &binder.domain => Some(places.to_vec()),
-        _ => None,
-    }
 }

@@ -1,0 +1,66 @@
+//! A map in the form that a space needs, and the parts that can be cut from it.
+
+use std::sync::Arc;
+
+use crate::{Graph, Grid, Ids, Link, Map, Table};
+
+/// Cheap to copy. The tables lack the rows of places and links that a model adds at the end.
+#[derive(Clone, Debug)]
+pub struct Topology {
+    pub graph: Arc<Graph>,
+    pub ids: Arc<Ids>,
+    pub grid: Option<Arc<Grid>>,
+    pub place_table: Arc<Table>,
+    pub link_table: Arc<Table>,
+}
+
+impl Default for Topology {
+    fn default() -> Topology {
+        let (ids, grid, place_table, link_table) = Default::default();
+        Topology { graph: Arc::new(Graph::new(0, Vec::new())), ids, grid, place_table, link_table }
+    }
+}
+
+impl From<Map> for Topology {
+    fn from(map: Map) -> Topology {
+        Topology {
+            graph: Arc::new(Graph::new(map.places, map.links)),
+            ids: Arc::new(map.ids),
+            grid: map.grid.map(Arc::new),
+            place_table: Arc::new(map.place_table),
+            link_table: Arc::new(map.link_table),
+        }
+    }
+}
+
+impl Topology {
+    /// Its id, or its cell.
+    pub fn place_name(&self, place: u32) -> String {
+        match self.grid.as_ref().map(|grid| grid.cells[place as usize]) {
+            Some((x, y)) => format!("[{x}, {y}]"),
+            None => self.ids[place as usize].clone(),
+        }
+    }
+
+    /// The part with these places, given in ascending order, and the index here of each of its links.
+    pub fn part(&self, places: &[u32]) -> (Topology, Vec<u32>) {
+        let mut renumbered = vec![None; self.graph.places()];
+        (0..).zip(places).for_each(|(new, old)| renumbered[*old as usize] = Some(new));
+        let inner = |(index, link): (u32, &Link)| {
+            Some((index, Link { from: renumbered[link.from as usize]?, to: renumbered[link.to as usize]?, ..*link }))
+        };
+        let (kept_links, links): (Vec<u32>, Vec<Link>) = (0..).zip(self.graph.links()).filter_map(inner).unzip();
+        let rows = |table: &Table, kept: &[u32]| {
+            table.select(&kept[..kept.partition_point(|row| (*row as usize) < table.rows())])
+        };
+        let map = Map {
+            places: places.len(),
+            ids: places.iter().filter_map(|place| self.ids.get_index(*place as usize).cloned()).collect(),
+            links,
+            grid: self.grid.as_ref().map(|grid| grid.keeping(|place| renumbered[place as usize].is_some())),
+            place_table: rows(&self.place_table, places),
+            link_table: rows(&self.link_table, &kept_links),
+        };
+        (map.into(), kept_links)
+    }
+}
