@@ -286,7 +286,7 @@ fn space_describes_models_and_map_files() {
   a component of 2 places holds a
   link from: string;   // a, b, c, d
   link to: string;     // b, a, d, e
-  link width: int;     // 1 to 2
+  link width: real;    // 1 to 2
 "
     );
 }

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use super::counted;
 
 const LISTED_COMPONENTS: usize = 5;
+/// These are reals, even in a map where they happen to be whole.
+const MEASURES: [&str; 7] = ["x", "y", "z", "length", "width", "height", "area"];
 const LONGEST_EXAMPLE: usize = 24;
 
 pub struct SpaceSummary {
@@ -129,7 +131,7 @@ fn on_offer(table: &Table) -> Vec<Attribute> {
         let (ty, mut remark) = match contents {
             Contents::Bools { true_cells } => ("bool", format!("true for {true_cells}")),
             Contents::Numbers { least, greatest, are_whole } => {
-                let is_int = are_whole && !["x", "y", "length"].contains(&name);
+                let is_int = are_whole && !MEASURES.contains(&name);
                 let [least, greatest] = [least, greatest].map(|end| (end * 1e4).round() / 1e4 + 0.0);
                 (if is_int { "int" } else { "real" }, format!("{least} to {greatest}"))
             }

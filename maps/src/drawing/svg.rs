@@ -125,13 +125,18 @@ impl Page<'_> {
                 .unwrap_or_default()
         };
         let radius = (70.0 / (places as f64).sqrt()).clamp(1.5, 7.0);
+        let mut labelled: Vec<(Position, f64)> = Vec::new();
         for (place, id) in map.ids.iter().enumerate() {
             let colour = if self.is_cut_off[place] { CUT_OFF } else { self.colour_of(&cell("kind", place)) };
             let ([x, y], name) = (self.at(place as u32), cell("name", place));
             let label = text(&if name.is_empty() || name == **id { id.clone() } else { format!("{id} {name}") });
             write!(self.out, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{colour}">"#)?;
             writeln!(self.out, "<title>{label}</title></circle>")?;
-            if places <= MOST_NAMED && id.len() < 20 {
+            let half_width = 3.3 * label.chars().count() as f64;
+            let overlaps =
+                |([ox, oy], other): &(Position, f64)| (x - ox).abs() < half_width + other && (y - oy).abs() < 12.0;
+            if places <= MOST_NAMED && id.len() < 20 && !labelled.iter().any(overlaps) {
+                labelled.push(([x, y], half_width));
                 writeln!(
                     self.out,
                     r#"<text x="{x:.1}" y="{:.1}" text-anchor="middle">{label}</text>"#,
@@ -153,7 +158,7 @@ impl Page<'_> {
     fn footer(&mut self, y: f64) -> fmt::Result {
         let mut x = MARGIN;
         if self.drawing.is_to_scale {
-            let units = 10f64.powf((150.0 / self.scale).log10().floor());
+            let units = 10f64.powf((250.0 / self.scale).log10().floor());
             let length = units * self.scale;
             writeln!(self.out, r#"<path stroke="black" fill="none" d="M{x} {}v5h{length:.1}v-5"/>"#, y - 7.0)?;
             writeln!(self.out, r#"<text x="{:.1}" y="{y}">{units}</text>"#, x + length + 5.0)?;
