@@ -173,8 +173,10 @@ fn damaged_buildings_load_or_fail_without_a_panic() {
 #[test]
 #[ignore = "measures speed; run it with --release"]
 fn large_building() {
-    let plan = Plan::random(&mut Rng::with_seed(1), [50, 50, 20]);
-    let (text, start) = (plan.model.text(), std::time::Instant::now());
-    let map = crate::common::load_text("tower.ifc", &text).unwrap();
-    println!("{} MB, {} places, {} links: {:?}", text.len() >> 20, map.places, map.links.len(), start.elapsed());
+    for storeys in [2, 20] {
+        let plan = Plan::random(&mut Rng::with_seed(1), [50, 50, storeys]);
+        let (text, start) = (plan.model.text(), std::time::Instant::now());
+        let map = crate::common::load_text("tower.ifc", &text).unwrap();
+        println!("{} MB, {} places, {} links: {:?}", text.len() >> 20, map.places, map.links.len(), start.elapsed());
+    }
 }

@@ -79,3 +79,13 @@ fn the_centre_of_a_gallery_round_a_void_is_on_the_gallery() {
     assert_eq!(reals(&places, "area"), [64.0, 0.0]);
     assert!(reals(&places, "x")[0].abs().max(reals(&places, "y")[0].abs()) > 3.0);
 }
+
+#[test]
+fn thousands_of_overlapping_faces_give_one_outline() {
+    let mut model = Model::plain();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut corner = |z| [rng.f64() * 4.0, rng.f64() * 4.0, z];
+    let blocks = Vec::from_iter((0..3000).map(|_| [corner(0.0), corner(2.8)]).chain([ROOM]));
+    model.product("IFCSPACE", &blocks);
+    assert_eq!(reals(&model.load().unwrap().place_table, "area"), [16.0, 0.0]);
+}

@@ -28,11 +28,21 @@ pub struct Prism {
 impl Prism {
     /// `None` if the faces cover nothing, seen from above.
     pub fn around(faces: &[Face]) -> Option<Prism> {
-        let outline = geo::unary_union(&Vec::from_iter(faces.iter().filter_map(seen_from_above)));
+        let outline = union(&Vec::from_iter(faces.iter().filter_map(seen_from_above)));
         let (area, (bottom, top)) = (outline.unsigned_area(), heights(points(faces)));
         let top = if top - bottom < 1e-3 { bottom + ASSUMED_HEIGHT } else { top };
         (area > 0.0).then(|| Prism { outline: outline.orient(Direction::Default), area, bottom, top })
     }
+}
+
+/// By halves, since uniting all at once computes every crossing of two edges, also deep inside the result.
+fn union(polygons: &[Polygon]) -> MultiPolygon {
+    const MOST_AT_ONCE: usize = 64;
+    if polygons.len() <= MOST_AT_ONCE {
+        return geo::unary_union(polygons);
+    }
+    let (first, second) = polygons.split_at(polygons.len() / 2);
+    geo::BooleanOps::union(&union(first), &union(second))
 }
 
 fn seen_from_above(face: &Face) -> Option<Polygon> {

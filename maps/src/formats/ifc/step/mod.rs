@@ -6,7 +6,8 @@ mod text;
 mod tokens;
 
 use std::cell::Cell;
-use std::collections::HashMap;
+
+use rustc_hash::FxHashMap;
 
 pub use entity::{Entity, Field};
 use parser::{Parser, SyntaxError, Value};
@@ -27,8 +28,8 @@ struct Entry {
 pub struct StepFile<'a> {
     input: &'a Input<'a>,
     bytes: &'a [u8],
-    entries: HashMap<u64, Entry>,
-    ids_by_kind: HashMap<&'a [u8], Vec<u64>>,
+    entries: FxHashMap<u64, Entry>,
+    ids_by_kind: FxHashMap<&'a [u8], Vec<u64>>,
     work_left: Cell<usize>,
 }
 
@@ -40,7 +41,8 @@ impl<'a> StepFile<'a> {
             return Err(input.error_at(1, "an IFC file starts with `ISO-10303-21;`").with_hint(hint));
         }
         let work_left = Cell::new(bytes.len().saturating_mul(WORK_PER_BYTE).saturating_add(WORK_FOR_ANY_FILE));
-        let mut file = StepFile { input, bytes, entries: HashMap::new(), ids_by_kind: HashMap::new(), work_left };
+        let mut file =
+            StepFile { input, bytes, entries: FxHashMap::default(), ids_by_kind: FxHashMap::default(), work_left };
         let (mut line, mut counted, mut forward_references) = (1, 0, Vec::new());
         while let Some(instance) = parser.instance().map_err(|error| file.syntax_error(error))? {
             line += line_ends(&bytes[counted..instance.start]);
