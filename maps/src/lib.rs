@@ -5,8 +5,10 @@
 
 mod adjacency;
 mod builder;
+mod city;
 mod column;
 mod components;
+mod crs;
 mod drawing;
 mod error;
 mod formats;

@@ -1,5 +1,7 @@
 //! Picks the reader for a map file by its extension.
 
+mod citygml;
+mod cityjson;
 mod counted_lines;
 mod csv;
 mod ifc;
@@ -28,6 +30,18 @@ const FORMATS: &[Format] = &[
         extensions: csv::EXTENSIONS,
         options: &["places", "directed", "from", "to", "id"],
         read: csv::read,
+    },
+    Format {
+        name: "a CityGML file",
+        extensions: &["gml", "citygml", "xml"],
+        options: &[],
+        read: |input, _| citygml::read(input),
+    },
+    Format {
+        name: "a CityJSON file",
+        extensions: &["cityjson", "jsonl", "json"],
+        options: &[],
+        read: |input, _| cityjson::read(input),
     },
     Format { name: "a MovingAI grid", extensions: &["map"], options: &[], read: |input, _| movingai::read(input) },
     Format { name: "an IFC building", extensions: &["ifc"], options: &[], read: |input, _| ifc::read(input) },
