@@ -35,6 +35,7 @@ impl Column {
     pub fn select(&self, rows: &[u32]) -> Column {
         match self {
             Column::Numbers(numbers) => Column::Numbers(rows.iter().map(|row| numbers[*row as usize]).collect()),
+            Column::Texts(texts) if rows.is_sorted() => Column::Texts(texts.select_in_order(rows)),
             Column::Texts(texts) => {
                 let mut selected = Texts::default();
                 rows.iter().enumerate().for_each(|(new, old)| selected.set(new, texts.get(*old as usize)));
@@ -67,6 +68,24 @@ impl Texts {
         let search = || Some(self.runs.partition_point(|run| (run.last_row as usize) < row)).filter(holds);
         // Where every row differs, each is a run of its own.
         Some(row).filter(holds).or_else(search).map_or("", |run| self.of_run(run))
+    }
+
+    /// Copies whole runs, which saves a search and a comparison for each row.
+    fn select_in_order(&self, rows: &[u32]) -> Texts {
+        let (mut selected, mut end) = (Texts::default(), 0);
+        for (index, run) in self.runs.iter().enumerate() {
+            let start = end + rows[end..].iter().take_while(|row| **row < run.first_row).count();
+            end = start + rows[start..].iter().take_while(|row| **row <= run.last_row).count();
+            if start < end {
+                selected.text.push_str(self.of_run(index));
+                selected.runs.push(Run {
+                    first_row: start as u32,
+                    last_row: end as u32 - 1,
+                    text_end: selected.text.len(),
+                });
+            }
+        }
+        selected
     }
 
     fn of_run(&self, run: usize) -> &str {

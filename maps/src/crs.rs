@@ -3,9 +3,11 @@
 use serde_json::Value;
 
 use crate::error::quoted;
+use crate::geodesy::Position;
 
 const TRANSVERSE_MERCATOR: u64 = 9807;
 const WEB_MERCATOR: u64 = 1024;
+const WEB_MERCATOR_RADIUS: f64 = 6_378_137.0;
 /// Mercator and equidistant cylindrical projections: away from the equator, their metres are not those on the ground.
 const STRETCHING_METHODS: [u64; 4] = [9804, 9805, 1028, 1029];
 const FALSE_EASTING: u64 = 8806;
@@ -69,6 +71,17 @@ impl ReferenceSystem {
         }
         let Some(horizontal) = definitions.first() else { return Ok(None) };
         of_definition(horizontal, definitions.get(1)).map(Some).map_err(|reason| unusable(name, reason))
+    }
+
+    /// From the system's own units, east first, to metres on a plane and otherwise to degrees.
+    pub fn convert(&self, [east, north]: Position) -> Position {
+        let [east, north] = [east * self.scale[0], north * self.scale[1]];
+        match self.surface {
+            Surface::WebMercator => {
+                [east / WEB_MERCATOR_RADIUS, (north / WEB_MERCATOR_RADIUS).sinh().atan()].map(f64::to_degrees)
+            }
+            Surface::Plane { .. } | Surface::Globe => [east, north],
+        }
     }
 
     /// Whether positions mean the same in both, whatever the heights do.

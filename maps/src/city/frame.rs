@@ -10,7 +10,6 @@ use crate::geodesy::{Position, Projection, is_on_earth};
 const TELLING_WIDTH: f64 = 0.5;
 /// No transverse Mercator zone reaches further from its central meridian, in metres.
 const ZONE_REACH: f64 = 1e6;
-const WEB_MERCATOR_RADIUS: f64 = 6_378_137.0;
 const ORDER_HINT: &str = "name the system `urn:ogc:def:crs:OGC:1.3:CRS84` if longitude comes first, \
                           or `EPSG:4326` if latitude does; or convert the file to metres";
 
@@ -45,14 +44,7 @@ impl Frame {
 
 /// In metres on a plane, and otherwise in degrees.
 fn east_north(system: &ReferenceSystem, Coord { x, y }: Coord) -> Position {
-    let [east, north] = if system.north_first { [y, x] } else { [x, y] };
-    let [east, north] = [east * system.scale[0], north * system.scale[1]];
-    match system.surface {
-        Surface::WebMercator => {
-            [east / WEB_MERCATOR_RADIUS, (north / WEB_MERCATOR_RADIUS).sinh().atan()].map(f64::to_degrees)
-        }
-        Surface::Plane { .. } | Surface::Globe => [east, north],
-    }
+    system.convert(if system.north_first { [y, x] } else { [x, y] })
 }
 
 fn real_system(model: &CityModel, corners: &[Coord], width: Option<f64>) -> Result<ReferenceSystem, Refusal> {

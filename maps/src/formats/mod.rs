@@ -4,9 +4,16 @@ mod citygml;
 mod cityjson;
 mod counted_lines;
 mod csv;
+mod geojson;
+mod graphml;
 mod ifc;
 mod input;
 mod movingai;
+mod network;
+mod osm;
+mod ros;
+mod sniffing;
+mod units;
 mod xml;
 
 use std::path::{Path, PathBuf};
@@ -45,6 +52,11 @@ const FORMATS: &[Format] = &[
     },
     Format { name: "a MovingAI grid", extensions: &["map"], options: &[], read: |input, _| movingai::read(input) },
     Format { name: "an IFC building", extensions: &["ifc"], options: &[], read: |input, _| ifc::read(input) },
+    Format { name: "an OpenStreetMap file", extensions: &["osm"], options: osm::OPTIONS, read: osm::read_xml },
+    Format { name: "an OpenStreetMap file", extensions: &["pbf"], options: osm::OPTIONS, read: osm::read_pbf },
+    Format { name: "a GeoJSON file", extensions: &["geojson"], options: &["directed", "merge"], read: geojson::read },
+    Format { name: "a GraphML file", extensions: &["graphml"], options: &["directed"], read: graphml::read },
+    Format { name: "a ROS occupancy map", extensions: &["yaml", "yml"], options: &["cell"], read: ros::read },
 ];
 
 /// The options of `load` in a model.
@@ -99,7 +111,7 @@ pub fn load(path: &Path, options: &LoadOptions, open: Open) -> Result<Map, MapEr
 }
 
 fn format_of(input: &Input) -> Result<&'static Format, MapError> {
-    let extension = input.extension();
+    let extension = sniffing::telling_extension(input)?;
     FORMATS.iter().find(|format| format.extensions.contains(&extension.as_str())).ok_or_else(|| {
         let known: Vec<_> = FORMATS.iter().flat_map(|format| format.extensions).copied().collect();
         wrong_extension(input, "a map").with_hint(format!("a map ends in .{}", known.join(", .")))

@@ -1,0 +1,171 @@
+//! Networks of GeoJSON lines, which are joined where they share a vertex.
+
+mod objects;
+mod source;
+
+use std::borrow::Cow;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::network::{Network, Segment, Vertex};
+use super::units::Frame;
+use super::{Input, LoadOptions};
+use crate::geodesy::{self, Position};
+use crate::numbers::is_digits;
+use crate::{Link, Map, MapError};
+use objects::{Coordinates, Kind, Object, Properties};
+use source::Source;
+
+pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError> {
+    let text = input.text()?;
+    let mut collector = Collector {
+        source: Source::new(input, &text),
+        two_way: options.directed != Some(true),
+        network: Network::new(&input.name),
+        vertex_at: FxHashMap::default(),
+        points: Vec::new(),
+        crs: None,
+    };
+    collector.add(collector.source.parse(&text)?, &mut Feature::default())?;
+    if collector.network.vertices.is_empty() {
+        return Err(input
+            .error("the file has no lines")
+            .with_hint("a network is made of LineStrings or MultiLineStrings"));
+    }
+    let names = collector.describe_vertices()?;
+    let frame = collector.frame()?;
+    for vertex in &mut collector.network.vertices {
+        vertex.position = frame.convert(vertex.position).map_err(|message| input.error_at(vertex.line, message))?;
+    }
+    let id_of = |vertex| names.get(&vertex).cloned().unwrap_or_else(|| vertex.to_string());
+    collector.network.into_map(frame.unit(), options.merge == Some(true), id_of)
+}
+
+struct Collector<'a> {
+    source: Source<'a>,
+    two_way: bool,
+    network: Network,
+    vertex_at: FxHashMap<[u64; 2], u32>,
+    /// These wait until all lines are known.
+    points: Vec<(Position, Feature<'a>)>,
+    crs: Option<&'a RawValue>,
+}
+
+/// The feature that a geometry belongs to.
+#[derive(Clone, Copy, Default)]
+struct Feature<'a> {
+    properties: Option<&'a RawValue>,
+    id: Option<&'a RawValue>,
+    /// Its row, from its first line on.
+    street: Option<u32>,
+}
+
+impl<'a> Collector<'a> {
+    /// The parser limits how deep objects nest.
+    fn add(&mut self, object: Object<'a>, feature: &mut Feature<'a>) -> Result<(), MapError> {
+        self.crs = self.crs.or(object.crs);
+        let mut members = object.features.into_iter().flatten().flatten();
+        match (self.source.parse(object.kind.get())?, object.coordinates.map(RawValue::get)) {
+            (Kind::FeatureCollection | Kind::GeometryCollection, _) => {
+                members.try_for_each(|member| self.add(member, feature))?
+            }
+            (Kind::Feature, _) => {
+                let mut feature = Feature { properties: object.properties, id: object.id, street: None };
+                object.geometry.map(|geometry| self.add(*geometry, &mut feature)).transpose()?;
+            }
+            // Polygons are no part of a network, and the standard lets an empty geometry count as none.
+            (Kind::Polygon | Kind::MultiPolygon, _) | (_, Some("[]" | "[ ]")) => {}
+            (kind, None) => {
+                return Err(self.source.error(object.kind.get(), format!("this {kind:?} has no `coordinates`")));
+            }
+            (Kind::Point, Some(text)) => self.points.push((position(self.source.parse(text)?), *feature)),
+            (Kind::MultiPoint, Some(text)) => {
+                let points: Vec<Coordinates> = self.source.parse(text)?;
+                self.points.extend(points.into_iter().map(|point| (position(point), *feature)));
+            }
+            (Kind::LineString, Some(text)) => self.add_line(self.source.parse(text)?, text, feature)?,
+            (Kind::MultiLineString, Some(text)) => {
+                let lines: Vec<_> = self.source.parse(text)?;
+                lines.into_iter().try_for_each(|line| self.add_line(line, text, feature))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_line(&mut self, points: Vec<Coordinates>, text: &str, feature: &mut Feature<'a>) -> Result<(), MapError> {
+        if points.len() == 1 {
+            return Err(self.source.error(text, "a line needs at least two positions"));
+        }
+        let line = self.source.line_of(text);
+        let street = match feature.street {
+            Some(street) => street,
+            None => *feature.street.insert(self.add_street(feature, line)?),
+        };
+        let mut previous = None;
+        for position in points.into_iter().map(position) {
+            let vertices = &mut self.network.vertices;
+            let to = *self.vertex_at.entry(position.map(f64::to_bits)).or_insert_with(|| {
+                vertices.push(Vertex { position, line });
+                vertices.len() as u32 - 1
+            });
+            if let Some(from) = previous.replace(to).filter(|&from| from != to) {
+                self.network.segments.push(Segment { link: Link { from, to, two_way: self.two_way }, street });
+            }
+        }
+        Ok(())
+    }
+
+    fn add_street(&mut self, feature: &Feature<'a>, line: usize) -> Result<u32, MapError> {
+        self.network.streets.add_row(line);
+        for (name, value) in self.attributes(feature)? {
+            // A feature's length is that of the whole line, in any unit.
+            self.network.streets.set(if name == "length" { "line_length" } else { &name }, &objects::cell(value));
+        }
+        Ok(self.network.streets.rows() as u32 - 1)
+    }
+
+    fn attributes(&self, feature: &Feature<'a>) -> Result<Vec<(Cow<'a, str>, &'a RawValue)>, MapError> {
+        // Some writers cannot tell an empty object from an empty array.
+        let written = feature.properties.map(RawValue::get).filter(|&text| text != "[]");
+        let Properties(mut attributes) = written.map(|text| self.source.parse(text)).transpose()?.unwrap_or_default();
+        attributes.extend(feature.id.map(|id| ("id".into(), id)));
+        Ok(attributes)
+    }
+
+    /// Gives vertices the properties of the points on them, and returns the names that can serve as ids.
+    fn describe_vertices(&mut self) -> Result<FxHashMap<u32, String>, MapError> {
+        let (mut names, mut taken) = (FxHashMap::default(), FxHashSet::default());
+        for (position, feature) in &self.points {
+            let Some(&vertex) = self.vertex_at.get(&position.map(f64::to_bits)) else { continue };
+            for (name, value) in self.attributes(feature)? {
+                let value = objects::cell(value).into_owned();
+                let is_name = name == "name" && !value.is_empty() && !is_digits(&value);
+                if is_name && !names.contains_key(&vertex) && taken.insert(value.clone()) {
+                    names.insert(vertex, value.clone());
+                }
+                self.network.vertex_attributes.entry(vertex).or_default().push((name.into_owned(), value));
+            }
+        }
+        Ok(names)
+    }
+
+    /// The standard has only degrees, but its forerunner had a `crs` member, and many writers do as they please.
+    fn frame(&self) -> Result<Frame, MapError> {
+        let Some(text) = self.crs.map(RawValue::get) else {
+            let are_degrees = self.network.vertices.iter().all(|vertex| geodesy::is_on_earth(vertex.position));
+            return Ok(if are_degrees { Frame::DEGREES } else { Frame::METRES });
+        };
+        let crs: Value = self.source.parse(text)?;
+        let properties = &crs["properties"];
+        let name = [&properties["name"], &properties["href"], &crs].into_iter().find_map(Value::as_str);
+        let name = name.map_or_else(|| format!("EPSG:{}", properties["code"]).replace('"', ""), str::to_owned);
+        Frame::named(&name).map_err(|message| self.source.error(text, message))
+    }
+}
+
+/// Adding 0 turns -0 into 0, so that equal positions have equal bits.
+fn position(coordinates: Coordinates) -> Position {
+    [coordinates.0 + 0.0, coordinates.1 + 0.0]
+}

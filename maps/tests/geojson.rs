@@ -1,0 +1,106 @@
+//! Networks of GeoJSON lines.
+
+mod common;
+mod networks;
+
+use common::*;
+use cpss_maps::{LoadOptions, Map, MapError};
+use networks::*;
+
+const PATHS: &str = r#"{"features": [
+  {"type": "Feature", "properties": {"name": "Gate", "toll": true}, "geometry": {"type": "Point", "coordinates": [0.001, 0]}},
+  {"type": "Feature", "properties": {"name": "Aside"}, "geometry": {"type": "Point", "coordinates": [5, 5]}},
+  {"type": "Feature", "id": 7, "properties": {"name": "\"Old\" lane", "length": 0.3, "lanes": null},
+   "geometry": {"coordinates": [[0, 0, 12], [0.001, -0.0], [0.001, 0], [0.002, 0], [0.003, 0]], "type": "LineString"}},
+  {"type": "Feature", "properties": {"lanes": 2}, "geometry": {"type": "GeometryCollection", "geometries": [
+    {"type": "MultiLineString", "coordinates": [[[0.003, 0], [0.003, 0.001]], [[0.003, 0.002], [0.003, 0.001]]]},
+    {"type": "Polygon", "coordinates": [[[0, 0], [1, 0], [1, 1], [0, 0]]]}]}},
+  {"type": "Feature", "properties": null, "geometry": null},
+  {"type": "Feature", "properties": [], "geometry": {"type": "LineString", "coordinates": []}}
+], "type": "FeatureCollection"}"#;
+
+fn paths(options: LoadOptions) -> Map {
+    load_files(&[("a.geojson", PATHS.as_bytes())], &options).unwrap()
+}
+
+fn line(crs: &str, coordinates: &str) -> Result<Map, MapError> {
+    let crs = if crs.is_empty() {
+        "null".into()
+    } else {
+        format!(r#"{{"type": "name", "properties": {{"name": "{crs}"}}}}"#)
+    };
+    load_text("a.geojson", &format!(r#"{{"type": "LineString", "crs": {crs}, "coordinates": {coordinates}}}"#))
+}
+
+fn length(crs: &str, coordinates: &str) -> f64 {
+    (reals(&line(crs, coordinates).unwrap().link_table, "length")[0] * 10.0).round() / 10.0
+}
+
+#[test]
+fn published_network() {
+    for (path, expected) in samples("geojson/") {
+        let map = load_path(&path, &LoadOptions::default()).unwrap();
+        assert_eq!(map.places, expected["nodes"]);
+        assert_connections(&map, &expected);
+        assert_keeps_distances(
+            &map,
+            &load_path(&path, &LoadOptions { merge: Some(true), ..Default::default() }).unwrap(),
+        );
+    }
+}
+
+#[test]
+fn lines_join_at_shared_vertices() {
+    let map = paths(LoadOptions::default());
+    assert_eq!(links(&map), ["0-Gate", "Gate-2", "2-3", "3-4", "5-4"]);
+    assert_eq!(texts(&map.link_table, "name")[2..4], ["\"Old\" lane", ""]);
+    assert_eq!(texts(&map.link_table, "lanes")[2..], ["", "2", "2"]);
+    assert_eq!(texts(&map.link_table, "id")[0], "7");
+    assert_eq!(texts(&map.link_table, "line_length")[0], "0.3");
+    assert!(reals(&map.link_table, "length").iter().all(|length| (length - 111.195).abs() < 0.001));
+    assert_eq!(texts(&map.place_table, "toll")[..3], ["", "true", ""]);
+}
+
+#[test]
+fn the_extension_may_be_json() {
+    assert_eq!(load_text("a.json", PATHS).unwrap().places, 6);
+}
+
+#[test]
+fn options() {
+    assert_eq!(links(&paths(LoadOptions { merge: Some(true), ..Default::default() })), ["0-Gate", "Gate-3", "3-5"]);
+    assert_eq!(links(&paths(LoadOptions { directed: Some(true), ..Default::default() }))[3..], ["3>4", "5>4"]);
+}
+
+#[test]
+fn degrees_and_metres() {
+    for crs in ["", "urn:ogc:def:crs:OGC:1.3:CRS84", "EPSG:4326", "urn:ogc:def:crs:EPSG::4258"] {
+        assert_eq!(length(crs, "[[10, 60], [10.001, 60]]"), 55.6, "{crs}");
+    }
+    assert_eq!(length("", "[[500000, 10], [500003, 14]]"), 5.0);
+    assert_eq!(length("urn:ogc:def:crs:EPSG::25832", "[[0, 0], [3, 4]]"), 5.0);
+    assert_eq!(length("site plan", "[[0, 0], [3, 4]]"), 5.0);
+    // New York's state plane is in feet, and at 60 degrees north Web Mercator, on its larger sphere, about doubles a length.
+    assert_eq!(length("EPSG:2263", "[[1000000, 200000], [1000100, 200000]]"), 30.5);
+    assert_eq!(length("EPSG:3857", "[[0, 8399738], [100, 8399738]]"), 49.9);
+    assert_fails(line("EPSG:4326", "[[500000, 10], [500003, 14]]"), "a.geojson:1:", "not a longitude and a latitude");
+}
+
+#[test]
+fn faults_have_their_line() {
+    let changed = |old: &str, new: &str| load_text("a.geojson", &PATHS.replacen(old, new, 1));
+    assert_fails(changed("[0.002, 0]", "[0.002]"), "a.geojson:5:", "a position such as");
+    assert_fails(changed("[0.002, 0]", "[\n\"a\", 0]"), "a.geojson:6:", "string");
+    assert_fails(changed("MultiLineString", "Curve"), "a.geojson:7:", "`Curve`");
+    assert_fails(changed("\"coordinates\": [[0,", "\"other\": [[0,"), "a.geojson:5:", "has no `coordinates`");
+    assert_fails(load_text("a.geojson", &PATHS[..PATHS.find("Polygon").unwrap()]), "a.geojson:8:", "cut off");
+    assert_fails(line("", "[[0, 0]]"), "a.geojson:1:", "at least two positions");
+    assert_fails(line("", "[]"), "a.geojson: the file has no lines", "LineString");
+    let deep = r#"{"type": "GeometryCollection", "geometries": ["#.repeat(100_000);
+    assert_fails(load_text("a.geojson", &deep), "a.geojson:1:", "recursion limit");
+}
+
+#[test]
+fn damage_causes_no_panic() {
+    load_damaged(&[("a.geojson", PATHS.as_bytes())], 0);
+}
