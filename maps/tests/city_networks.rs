@@ -112,6 +112,24 @@ fn one_huge_road_surface_becomes_a_network_of_streets() {
 }
 
 #[test]
+fn a_kiosk_on_a_square_touches_it() {
+    assert_eq!(
+        links(&derive(&[road("square", [0, 0, 50, 50]), building("kiosk", [9, 9, 3, 3])])),
+        ["kiosk touch square"]
+    );
+    assert_eq!(
+        links(&derive(&[building("kiosk", [9, 9, 3, 3]), road("square", [0, 0, 50, 50])])),
+        ["kiosk touch square"]
+    );
+}
+
+#[test]
+fn a_long_straight_row_is_a_chain() {
+    let row: Vec<_> = (0..5000).map(|number| building(&number.to_string(), [number * 50, 0, 10, 10])).collect();
+    assert_eq!(reals(&derive(&row).link_table, "length"), [50.0; 4999]);
+}
+
+#[test]
 fn a_heap_of_copies_is_refused() {
     let copies: Vec<_> = (0..2000).map(|copy| building(&copy.to_string(), [0, 0, 10, 10])).collect();
     assert_fails(try_derive(&copies), "a.city.json:", "on top of one another");

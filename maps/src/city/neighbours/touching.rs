@@ -1,10 +1,13 @@
 //! Footprints that overlap or share a border.
 
-use geo::{BoundingRect, Distance, Euclidean, Rect};
+use std::cmp::Reverse;
+
+use geo::indexed::IntervalTreeMultiPolygon;
+use geo::{BoundingRect, Contains, Coord, CoordsIter, Distance, Euclidean, Line, LinesIter, MultiPolygon, Rect};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
-use super::{Pair, Site};
+use super::{Pair, Site, pair};
 
 /// Surveys leave gaps of up to this many metres between walls that are one.
 const TOLERANCE: f64 = 0.1;
@@ -29,7 +32,37 @@ pub(super) fn pairs(sites: &[Site]) -> Result<Vec<Pair>, usize> {
             return Err(index);
         }
     }
+    Ok(those_that_touch(candidates, sites))
+}
+
+/// Indexes the more detailed footprint of each pair, once, since it may have thousands of edges and of neighbours.
+fn those_that_touch(mut candidates: Vec<Pair>, sites: &[Site]) -> Vec<Pair> {
     let footprint = |site: u32| &sites[site as usize].footprint;
-    candidates.retain(|[a, b]| Euclidean.distance(footprint(*a), footprint(*b)) <= TOLERANCE);
-    Ok(candidates)
+    let details: Vec<_> = sites.iter().map(|site| site.footprint.coords_count()).collect();
+    candidates.iter_mut().for_each(|ends| ends.sort_by_key(|site| Reverse(details[*site as usize])));
+    candidates.sort_unstable();
+
+    let mut pairs = Vec::new();
+    for around in candidates.chunk_by(|a, b| a[0] == b[0]) {
+        let detailed = footprint(around[0][0]);
+        let (edges, inside) =
+            (RTree::bulk_load(detailed.lines_iter().collect()), IntervalTreeMultiPolygon::new(detailed));
+        let touches = |plain: &MultiPolygon| {
+            plain.lines_iter().any(|edge| meets(edge, &edges))
+                || corner_of_each_polygon(plain).any(|corner| inside.contains(&corner))
+                || corner_of_each_polygon(detailed).any(|corner| plain.contains(&corner))
+        };
+        pairs.extend(around.iter().filter(|[_, plain]| touches(footprint(*plain))).map(|[a, b]| pair(*a, *b)));
+    }
+    pairs
+}
+
+fn meets(edge: Line, others: &RTree<Line>) -> bool {
+    let (bounds, margin) = (edge.bounding_rect(), Coord { x: TOLERANCE, y: TOLERANCE });
+    let reach = AABB::from_corners((bounds.min() - margin).into(), (bounds.max() + margin).into());
+    others.locate_in_envelope_intersecting(reach).any(|other| Euclidean.distance(&edge, other) <= TOLERANCE)
+}
+
+fn corner_of_each_polygon(footprint: &MultiPolygon) -> impl Iterator<Item = Coord> {
+    footprint.iter().filter_map(|polygon| polygon.exterior().0.first().copied())
 }
