@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use cpss_compiler::{Files, Stream};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
@@ -36,8 +36,19 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// To be asked before long work, whose result would otherwise have nowhere to go.
+pub fn check_can_create(path: &Path, may_replace: bool) -> anyhow::Result<()> {
+    ensure!(!path.is_dir(), "{} is a directory", path.display());
+    ensure!(may_replace || !path.exists(), "{} exists; `--force` replaces it", path.display());
+    tempfile::tempfile_in(directory_of(path)).map(drop).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn directory_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+}
+
 fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let directory = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+    let directory = directory_of(path);
     let mut new = tempfile::Builder::new().prefix(".cpss-").make_in(directory, |path| File::create_new(path))?;
     new.write_all(bytes)?;
     new.as_file().sync_all()?;

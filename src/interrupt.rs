@@ -3,13 +3,15 @@
 use std::io::{self, IsTerminal};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, LazyLock};
+use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
 use cpss_runtime::Observer;
 use indicatif::{ProgressBar, ProgressStyle};
 
 const REFRESH: Duration = Duration::from_millis(200);
+
+static OBSERVER: LazyLock<Observer> = LazyLock::new(Observer::default);
 
 static STYLES: LazyLock<[ProgressStyle; 3]> = LazyLock::new(|| {
     [
@@ -20,21 +22,33 @@ static STYLES: LazyLock<[ProgressStyle; 3]> = LazyLock::new(|| {
     .map(|template| ProgressStyle::with_template(template).expect("the templates are valid"))
 });
 
-/// Runs `work` under a progress bar. The first Ctrl-C asks it to stop, and the second ends the process.
-pub fn supervise<T>(work: impl FnOnce(&Observer) -> T) -> anyhow::Result<T> {
-    let observer = Arc::new(Observer::default());
-    let cancelled = observer.clone();
-    ctrlc::set_handler(move || {
-        if cancelled.cancel.swap(true, Relaxed) {
+/// From now on, the first Ctrl-C asks the work to stop, and the second ends the process.
+pub fn listen() -> anyhow::Result<()> {
+    static HANDLER: OnceLock<Result<(), ctrlc::Error>> = OnceLock::new();
+    let on_signal = || {
+        if OBSERVER.cancel.swap(true, Relaxed) {
             std::process::exit(crate::Status::Error as i32);
         }
-    })?;
+    };
+    Ok(*HANDLER.get_or_init(|| ctrlc::set_handler(on_signal)).as_ref()?)
+}
+
+pub fn was_requested() -> bool {
+    OBSERVER.cancel.load(Relaxed)
+}
+
+/// Runs `work` under a progress bar, and listens for Ctrl-C.
+pub fn supervise<T>(work: impl FnOnce(&Observer) -> T) -> anyhow::Result<T> {
+    listen()?;
+    let observer = &*OBSERVER;
+    for counter in [&observer.finished_runs, &observer.planned_runs, &observer.states] {
+        counter.store(0, Relaxed);
+    }
     if !io::stderr().is_terminal() {
-        return Ok(work(&observer));
+        return Ok(work(observer));
     }
     let (working, finished) = mpsc::channel::<()>();
     Ok(std::thread::scope(|scope| {
-        let observer = &*observer;
         scope.spawn(move || {
             let bar = ProgressBar::no_length();
             while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {

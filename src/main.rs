@@ -6,6 +6,9 @@ mod diagnostics;
 mod disk;
 mod interrupt;
 mod report;
+mod sheet;
+mod slurm;
+mod snapshot;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -32,6 +35,10 @@ fn main() -> ExitCode {
         Command::Completions(args) => commands::completions(args, out),
         Command::Check(args) => commands::check(args, out),
         Command::Run(args) => commands::run(args, out),
+        Command::Sweep(args) => commands::sweep(args, out),
+        Command::Compare(args) => commands::compare(args, out),
+        Command::Find(args) => commands::find(args, out),
+        Command::Merge(args) => commands::merge(args, out),
         Command::Trace(args) => commands::trace(args, out),
         Command::Export(args) => commands::export(args, out),
         Command::Space(args) => commands::space(args, out),

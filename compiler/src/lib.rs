@@ -41,6 +41,16 @@ pub struct Checked {
 
 /// Reads and checks the model at `path`. Each setting replaces a `param`, as `--set NAME=VALUE` does.
 pub fn check(files: &dyn Files, path: &Path, settings: &[(String, String)]) -> Checked {
+    check_with_maps(files, path, settings, None)
+}
+
+/// Like [`check`], for one of many checks that share their maps.
+pub fn check_with_maps(
+    files: &dyn Files,
+    path: &Path,
+    settings: &[(String, String)],
+    maps: Option<&mut MapCache>,
+) -> Checked {
     let mut loader = Loader::new(files);
     loader.load_file(path.to_owned(), None);
     let Loader { mut sources, mut diagnostics, items, .. } = loader;
@@ -49,7 +59,7 @@ pub fn check(files: &dyn Files, path: &Path, settings: &[(String, String)]) -> C
     if diagnostics.is_empty() {
         let overrides: Vec<Override> =
             settings.iter().map(|(name, text)| parse_setting(&mut sources, name, text)).collect();
-        (model, diagnostics) = check::check(files, &sources, &items, &overrides);
+        (model, diagnostics) = check::check(files, &sources, &items, &overrides, maps);
     }
     Checked::new(sources, diagnostics, model)
 }

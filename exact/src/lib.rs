@@ -22,6 +22,7 @@ use cpss_compiler::{Network, Options};
 use cpss_grammar::{Code, Diagnostic};
 use cpss_runtime::Observer;
 use cpss_runtime::explore::{Halt, Limits, StateSpace, explore};
+use serde::{Deserialize, Serialize};
 
 use self::ctl::{Attempt, System};
 pub use self::deep::inspect;
@@ -36,13 +37,13 @@ const FIRST_TRY: u64 = 2048;
 /// To find where a fault is that the symbolic engine has seen.
 const FAULT_SEARCH: u64 = 20_000_000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Engine {
     Explicit,
     Symbolic,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// Chosen automatically if absent.
     pub engine: Option<Engine>,
@@ -51,7 +52,7 @@ pub struct Settings {
     pub error: f64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Verdict {
     Known {
         holds: bool,

@@ -6,11 +6,12 @@ use cpss_compiler::Network;
 use cpss_compiler::flatten::{Cell, Meaning};
 use cpss_compiler::model::{Owner, Printer, Type, VarId};
 use cpss_runtime::bytecode::Word;
+use serde::{Deserialize, Serialize};
 
 use crate::evidence::Run;
 
 /// A run from a start state.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Trace {
     /// The whole first state, and then what each transition changes, as names and values.
     pub steps: Vec<Vec<(String, String)>>,

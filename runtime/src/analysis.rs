@@ -8,16 +8,19 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::bytecode::Program;
 use crate::estimator::{Answer, Estimator, HOPELESS_RUNS};
 use crate::fault::RunFault;
+use crate::recording::{Playback, Recorder, Recording};
 use crate::run::{Ending, Runner, Sample};
+use crate::shard::Shard;
 
 const MAX_WAVE_SAMPLES: u64 = 1 << 17;
 const MAX_CHUNK: u64 = 256;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// Overrides the number that `precision` asks for, and caps a sequential test.
     pub runs: Option<u64>,
@@ -50,7 +53,7 @@ pub struct Analysis {
     pub answers: Vec<Answer>,
 }
 
-/// Consecutive runs, with a sample of each open query for each.
+/// Consecutive runs of a shard, with a sample of each open query for each.
 struct Chunk {
     runs: Range<u64>,
     samples: Vec<Sample>,
@@ -58,18 +61,54 @@ struct Chunk {
 }
 
 struct Wave<'a> {
+    start: u64,
     next_run: AtomicU64,
     end: u64,
     chunk_size: u64,
     queries: &'a [usize],
     seed: u64,
+    shard: Shard,
+    /// For each run of the wave, its samples if a shard has recorded them all. Empty without recordings.
+    recorded: Vec<Option<Vec<Sample>>>,
     observer: &'a Observer,
 }
 
 /// Answers every question, on the threads of the current rayon pool. The first fault, by run number, ends it.
 pub fn analyse(program: &Program, settings: Settings, observer: &Observer) -> Result<Analysis, RunFault> {
+    analyse_recorded(program, settings, &[], observer)
+}
+
+/// Gives what [`analyse`] does. `shards` has what [`record`] gave for each shard in turn, and runs that are not in
+/// there are made now. So the waves, and with them the answers and the first fault, never depend on the shards.
+pub fn analyse_recorded(
+    program: &Program,
+    settings: Settings,
+    shards: &[&Recording],
+    observer: &Observer,
+) -> Result<Analysis, RunFault> {
+    let estimators = sample(program, settings, Shard::WHOLE, Playback::new(shards), observer, |_, _| {})?;
+    Ok(Analysis { answers: estimators.into_iter().map(Estimator::answer).collect() })
+}
+
+/// Makes one shard's runs, up to any fault. Whether that fault counts is for [`analyse_recorded`] to find out.
+pub fn record(program: &Program, settings: Settings, shard: Shard, observer: &Observer) -> Recording {
+    let mut recorder = Recorder::new(&program.questions);
+    let keep = |query, sample| recorder.add(query, sample);
+    let _ends_the_recording = sample(program, settings, shard, Playback::new(&[]), observer, keep);
+    recorder.finish()
+}
+
+/// Feeds each question's estimator until it has enough. `counted` sees every sample that one takes.
+fn sample(
+    program: &Program,
+    settings: Settings,
+    shard: Shard,
+    mut playback: Playback,
+    observer: &Observer,
+    mut counted: impl FnMut(usize, Sample),
+) -> Result<Vec<Estimator>, RunFault> {
     let mut estimators: Vec<Estimator> =
-        program.questions.iter().map(|question| Estimator::new(question, settings)).collect();
+        program.questions.iter().map(|question| Estimator::new(question, settings, shard)).collect();
     let mut runners: Vec<Option<Runner>> = (0..rayon::current_num_threads()).map(|_| None).collect();
     let mut done = 0;
     while !observer.cancel.load(Ordering::Relaxed) {
@@ -84,7 +123,18 @@ pub fn analyse(program: &Program, settings: Settings, observer: &Observer) -> Re
         let size = growth.min(MAX_WAVE_SAMPLES / queries.len() as u64).max(HOPELESS_RUNS);
         let end = open().filter_map(|open| open.planned).fold(done + size, u64::min);
         let chunk_size = ((end - done) / (64 * runners.len() as u64)).clamp(1, MAX_CHUNK);
-        let wave = Wave { next_run: done.into(), end, chunk_size, queries: &queries, seed: settings.seed, observer };
+        let (seed, recorded) = (settings.seed, playback.take(done..end, &queries));
+        let wave = Wave {
+            start: done,
+            next_run: done.into(),
+            end,
+            chunk_size,
+            queries: &queries,
+            seed,
+            shard,
+            recorded,
+            observer,
+        };
 
         let work = |runner: &mut _| {
             wave.work(Option::get_or_insert_with(runner, || Runner::new(program, settings.max_steps, None)))
@@ -100,6 +150,7 @@ pub fn analyse(program: &Program, settings: Settings, observer: &Observer) -> Re
                 for sample in chunk.samples.iter().skip(column).step_by(queries.len()) {
                     if !estimator.is_done() {
                         estimator.add(*sample);
+                        counted(*index, *sample);
                     }
                 }
             }
@@ -109,7 +160,7 @@ pub fn analyse(program: &Program, settings: Settings, observer: &Observer) -> Re
             }
         }
     }
-    Ok(Analysis { answers: estimators.into_iter().map(Estimator::answer).collect() })
+    Ok(estimators)
 }
 
 impl Wave<'_> {
@@ -133,7 +184,13 @@ impl Wave<'_> {
     fn simulate(&self, runner: &mut Runner, runs: Range<u64>) -> Chunk {
         let samples = Vec::with_capacity(self.chunk_size as usize * self.queries.len());
         let mut chunk = Chunk { runs: runs.start..runs.start, samples, fault: None };
-        for run in runs {
+        for position in runs {
+            if let Some(Some(samples)) = self.recorded.get((position - self.start) as usize) {
+                chunk.samples.extend(samples);
+                chunk.runs.end = position + 1;
+                continue;
+            }
+            let run = self.shard.run(position);
             match runner.run(self.seed, run, self.queries, &self.observer.cancel) {
                 Ok(Ending::Cancelled) => break,
                 Ok(_) => chunk.samples.extend(self.queries.iter().map(|index| runner.samples[*index])),
@@ -142,7 +199,7 @@ impl Wave<'_> {
                     break;
                 }
             }
-            chunk.runs.end = run + 1;
+            chunk.runs.end = position + 1;
         }
         chunk
     }

@@ -1,15 +1,18 @@
 //! Turns the readings of one query into its answer, and decides how many it needs.
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::Settings;
 use crate::bytecode::Question;
 use crate::run::{Reading, Sample};
-use crate::stats::{self, Interval, Mean, ThresholdTest, TimeSummary, Times, Verdict};
+use crate::shard::Shard;
+use crate::stats::{self, Counts, Interval, Mean, ThresholdTest, TimeSummary, Times, Verdict};
 
 /// If this many of the first `TRIAL_RUNS` reach the step limit, the others would only take long to say as little.
 pub(crate) const HOPELESS_RUNS: u64 = 16;
 const TRIAL_RUNS: u64 = 128;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
     pub estimate: Estimate,
     pub runs: u64,
@@ -20,8 +23,17 @@ pub struct Answer {
     pub partial: bool,
 }
 
+impl Answer {
+    /// For a probability that was not given up.
+    pub fn counts(&self) -> Option<Counts> {
+        let Estimate::Probability { value: Some(value), .. } = self.estimate else { return None };
+        let successes = (value * self.runs as f64 - self.undecided as f64 / 2.0).round() as u64;
+        Some(Counts { successes, undecided: self.undecided, runs: self.runs })
+    }
+}
+
 /// A value is absent if no run was decided.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Estimate {
     Probability {
         value: Option<f64>,
@@ -61,7 +73,8 @@ pub(crate) struct Estimator {
 }
 
 impl Estimator {
-    pub fn new(question: &Question, settings: Settings) -> Estimator {
+    /// For a shard that is not the whole, it only says when to stop: its answer means nothing.
+    pub fn new(question: &Question, settings: Settings, shard: Shard) -> Estimator {
         let Settings { precision, confidence, runs, .. } = settings;
         let (method, planned) = match question {
             Question::Probability { threshold: None, .. } => {
@@ -69,7 +82,10 @@ impl Estimator {
                 (Method::Proportion { times: Some(Times::default()) }, Some(planned))
             }
             Question::Probability { threshold: Some(threshold), .. } => (
-                Method::Test(ThresholdTest::new(threshold.probability, threshold.at_least, precision, confidence)),
+                Method::Test(
+                    ThresholdTest::new(threshold.probability, threshold.at_least, precision, confidence)
+                        .hastened(shard.haste()),
+                ),
                 runs,
             ),
             Question::Expectation { range, .. } => {
@@ -77,6 +93,7 @@ impl Estimator {
                 (Method::Mean(Mean::new(*range, planned, confidence), *range), Some(planned))
             }
         };
+        let planned = planned.map(|runs| shard.share_of(runs));
         Estimator { method, settings, planned, runs: 0, successes: 0, undecided: 0, steps: 0 }
     }
 

@@ -10,12 +10,16 @@ mod fault;
 mod instant;
 mod machine;
 mod monitor;
+mod recording;
 mod run;
+mod shard;
 pub mod stats;
 
-pub use analysis::{Analysis, Observer, Settings, analyse};
+pub use analysis::{Analysis, Observer, Settings, analyse, analyse_recorded, record};
 pub use estimator::{Answer, Estimate};
 pub use fault::{Fault, FaultKind, RunFault};
 pub use instant::same_instant;
 pub use machine::{Event, ZERO_TIME_STEPS};
+pub use recording::Recording;
 pub use run::{BOUNDED_STEP_LIMIT, Ending, OPEN_STEP_LIMIT, Reading, Replay, replay};
+pub use shard::Shard;

@@ -1,13 +1,19 @@
 //! One module for each command, and the steps that they share.
 
 mod check;
+mod cluster;
+mod compare;
 mod completions;
 mod export;
+mod find;
 mod fmt;
 mod lsp;
+mod merge;
 mod new;
 mod run;
 mod space;
+mod study;
+mod sweep;
 mod trace;
 
 use std::hash::{BuildHasher, RandomState};
@@ -15,17 +21,21 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 pub use check::check;
+pub use compare::compare;
 pub use completions::completions;
 use cpss_compiler::model::Query;
 use cpss_compiler::{Checked, Executable, Network, Options};
 use cpss_exact::Failure;
 use cpss_grammar::{Diagnostic, Sources, did_you_mean};
 pub use export::export;
+pub use find::find;
 pub use fmt::fmt;
 pub use lsp::lsp;
+pub use merge::merge;
 pub use new::new;
 pub use run::run;
 pub use space::space;
+pub use sweep::sweep;
 pub use trace::trace;
 
 use crate::arguments::{MessageFormat, ModelArgs, SimulationArgs};
@@ -88,16 +98,4 @@ impl Compiled {
 /// A drawn seed is kept short, to be easy to type again.
 fn seed(args: &SimulationArgs) -> u64 {
     args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000)
-}
-
-/// The command that prints one run of this call.
-fn replay_command(args: &SimulationArgs, seed: u64, run: u64) -> String {
-    let mut words = vec!["cpss".to_owned(), "trace".to_owned(), args.model.file.display().to_string()];
-    let settings = args.model.settings.iter().map(|(name, value)| ("--set", format!("{name}={value}")));
-    let options = settings
-        .chain(args.queries.iter().map(|name| ("--query", name.clone())))
-        .chain(args.max_steps.map(|steps| ("--max-steps", steps.to_string())))
-        .chain([("--seed", seed.to_string()), ("--run", run.to_string())]);
-    words.extend(options.flat_map(|(option, value)| [option.to_owned(), value]));
-    shell_words::join(words)
 }

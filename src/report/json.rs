@@ -9,20 +9,29 @@ use serde_json::{Map, Value, json};
 use super::trace::trace_json;
 use super::{Computed, Finding, Report};
 
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub fn params_json(params: &[(String, String)]) -> Map<String, Value> {
+    params.iter().map(|(name, value)| (name.clone(), json!(value))).collect()
+}
 
 impl Report<'_> {
     pub fn to_json(&self) -> Value {
         json!({
             "format": FORMAT,
-            "version": env!("CARGO_PKG_VERSION"),
+            "version": VERSION,
             "model": self.file.display().to_string(),
-            "params": self.params.iter().map(|(name, value)| (name.clone(), json!(value))).collect::<Map<_, _>>(),
+            "params": params_json(self.params),
             "seed": self.settings.seed,
             "confidence": self.settings.confidence,
             "partial": self.is_partial(),
-            "queries": self.findings.iter().map(|(query, finding)| self.entry(query, finding)).collect::<Vec<_>>(),
+            "queries": self.entries(),
         })
+    }
+
+    pub(super) fn entries(&self) -> Vec<Value> {
+        self.findings.iter().map(|(query, finding)| self.entry(query, finding)).collect()
     }
 
     fn entry(&self, query: &Query, finding: &Finding) -> Value {

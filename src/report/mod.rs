@@ -1,7 +1,11 @@
-//! The answers of `cpss run`, for a person or as JSON.
+//! Answers, for a person or as JSON or CSV.
 
+mod comparison;
+mod csv;
 mod json;
+mod search;
 mod space;
+mod sweep;
 mod text;
 mod trace;
 
@@ -10,9 +14,15 @@ use std::path::Path;
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_runtime::stats::Verdict;
 use cpss_runtime::{Answer, Estimate, Settings};
+use cpss_study::{Computed, Finding, Point};
 pub use space::SpaceSummary;
-pub use text::counted;
+pub use sweep::{Table, sweep_json};
+pub use text::{assurance, counted};
 pub use trace::trace_lines;
+
+pub use self::comparison::{Comparison, Design};
+pub use self::csv::Columns;
+pub use self::search::Conclusion;
 
 use crate::Status;
 
@@ -20,46 +30,16 @@ pub struct Report<'a> {
     pub file: &'a Path,
     pub params: &'a [(String, String)],
     pub settings: Settings,
-    pub findings: Vec<(&'a Query, Finding)>,
+    pub findings: &'a [(Query, Finding)],
 }
 
-pub enum Finding {
-    Estimated(Answer),
-    Computed(Computed),
-    Verified(cpss_exact::Verdict),
-}
-
-/// The truth lies within `error` of `value`.
-#[derive(Clone, Copy)]
-pub struct Computed {
-    pub value: f64,
-    pub error: f64,
-    pub states: usize,
-}
-
-impl Computed {
-    /// For a query with a threshold.
-    fn verdict(self, query: &Query) -> Option<Verdict> {
-        let QueryKind::Probability { threshold: Some(threshold), .. } = &query.kind else { return None };
-        let [low, high] = self
-            .interval(query)
-            .map(|end| if threshold.at_least { end >= threshold.probability } else { end <= threshold.probability });
-        Some(match (low, high) {
-            (true, true) => Verdict::Holds,
-            (false, false) => Verdict::Fails,
-            _ => Verdict::TooClose,
-        })
+impl<'a> Report<'a> {
+    pub fn of(file: &'a Path, settings: Settings, point: &'a Point) -> Report<'a> {
+        Report { file, params: &point.params, settings, findings: &point.findings }
     }
 
-    fn interval(self, query: &Query) -> [f64; 2] {
-        let ends = [self.value - self.error, self.value + self.error];
-        if let QueryKind::Probability { .. } = query.kind { ends.map(|end| end.clamp(0.0, 1.0)) } else { ends }
-    }
-}
-
-impl Report<'_> {
     pub fn status(&self) -> Status {
-        let is_shown = |(query, finding): &(&Query, Finding)| match finding {
+        let is_shown = |(query, finding): &(Query, Finding)| match finding {
             Finding::Estimated(Answer { partial: true, .. }) => false,
             Finding::Estimated(Answer { estimate: Estimate::Threshold { verdict, .. }, .. }) => {
                 *verdict == Verdict::Holds
@@ -83,4 +63,9 @@ impl Report<'_> {
     fn is_partial(&self) -> bool {
         self.estimates().any(|answer| answer.partial)
     }
+}
+
+/// Whether its answer is true or false.
+pub fn has_verdict(query: &Query) -> bool {
+    matches!(query.kind, QueryKind::Verify(_) | QueryKind::Probability { threshold: Some(_), .. })
 }

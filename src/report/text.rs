@@ -6,7 +6,7 @@ use cpss_compiler::explain::rounded;
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_runtime::bytecode::Path;
 use cpss_runtime::stats::{Interval, TimeSummary, Verdict};
-use cpss_runtime::{Answer, Estimate};
+use cpss_runtime::{Answer, Estimate, Settings};
 use indicatif::HumanCount;
 
 use super::{Computed, Finding, Report, trace_lines};
@@ -20,13 +20,8 @@ pub fn counted(count: u64, noun: &str) -> String {
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut Formatter) -> Result {
         let width = self.findings.iter().map(|(query, _)| query.name.chars().count()).max().unwrap_or(0);
-        for (query, finding) in &self.findings {
-            let lines = match finding {
-                Finding::Estimated(answer) => lines(query, answer),
-                Finding::Computed(computed) => vec![exact(query, *computed)],
-                Finding::Verified(verdict) => verified(verdict),
-            };
-            for (index, line) in lines.iter().enumerate() {
+        for (query, finding) in self.findings {
+            for (index, line) in finding_lines(query, finding).iter().enumerate() {
                 writeln!(f, "{:width$}  {line}", if index == 0 { query.name.as_str() } else { "" })?;
             }
         }
@@ -34,16 +29,23 @@ impl Display for Report<'_> {
             return Ok(());
         }
         let interrupted = if self.is_partial() { "interrupted, so the answers are partial; " } else { "" };
-        writeln!(
-            f,
-            "{interrupted}{}% confidence, seed {}",
-            (self.settings.confidence * 1e11).round() / 1e9,
-            self.settings.seed
-        )
+        writeln!(f, "{interrupted}{}", assurance(self.settings))
     }
 }
 
-fn word(verdict: Verdict) -> &'static str {
+pub fn assurance(settings: Settings) -> String {
+    format!("{}% confidence, seed {}", (settings.confidence * 1e11).round() / 1e9, settings.seed)
+}
+
+pub fn finding_lines(query: &Query, finding: &Finding) -> Vec<String> {
+    match finding {
+        Finding::Estimated(answer) => lines(query, answer),
+        Finding::Computed(computed) => vec![exact(query, *computed)],
+        Finding::Verified(verdict) => verified(verdict),
+    }
+}
+
+pub fn word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Holds => "true",
         Verdict::Fails => "false",
@@ -109,17 +111,21 @@ fn lines(query: &Query, answer: &Answer) -> Vec<String> {
 }
 
 /// Shows the digits that the interval's width warrants, and rounds its ends outwards.
-fn with_interval(value: f64, Interval { low, high }: Interval) -> String {
-    let decimals = 2.0 - (high - low).log10().floor();
-    if !(-9.0..=12.0).contains(&decimals) {
+pub fn with_interval(value: f64, interval @ Interval { low, high }: Interval) -> String {
+    let Some(decimals) = warranted_decimals(interval) else {
         return format!("{}  [{}, {}]", rounded(value), rounded(low), rounded(high));
-    }
-    let (scale, decimals) = (10f64.powf(decimals.max(0.0)), decimals as usize);
+    };
+    let scale = 10f64.powf(decimals as f64);
     format!(
         "{value:.decimals$}  [{:.decimals$}, {:.decimals$}]",
         (low * scale).floor() / scale,
         (high * scale).ceil() / scale
     )
+}
+
+pub fn warranted_decimals(Interval { low, high }: Interval) -> Option<usize> {
+    let decimals = 2.0 - (high - low).log10().floor();
+    (-9.0..=12.0).contains(&decimals).then_some(decimals as usize)
 }
 
 fn time_taken(time: &TimeSummary) -> String {

@@ -85,8 +85,8 @@ struct Checker<'a> {
     spaces: HashMap<SpaceId, SpaceData<'a>>,
     function_params: HashMap<FunctionId, Vec<Parameter>>,
     protocols: HashMap<ProtocolId, protocol::Checked>,
-    /// These two serve an editor.
     maps: Option<&'a mut MapCache>,
+    /// Serves an editor.
     recorder: Option<Recorder>,
 }
 
@@ -96,8 +96,9 @@ pub fn check(
     sources: &Sources,
     items: &[ast::Item],
     overrides: &[Override],
+    maps: Option<&mut MapCache>,
 ) -> (Option<Model>, Vec<Diagnostic>) {
-    let (model, diagnostics, _) = Checker::new(files, sources, overrides).run(items);
+    let (model, diagnostics, _) = Checker { maps, ..Checker::new(files, sources, overrides) }.run(items);
     (model, diagnostics)
 }
 

@@ -5,6 +5,7 @@
 //! a claim weaker. Throughout, `alpha` is `1 - confidence`, and `confidence` is in `[0.5, 1)`.
 
 mod beta;
+mod difference;
 mod extremes;
 mod mean;
 mod moments;
@@ -12,19 +13,28 @@ mod probability;
 mod threshold;
 mod times;
 
+use serde::{Deserialize, Serialize};
+
+pub use difference::{Counts, difference_of_probabilities};
 pub use mean::{Mean, runs_for_mean};
 pub use probability::{clopper_pearson, runs_for_probability};
 pub use threshold::{ThresholdTest, Verdict};
+pub(crate) use times::MOST_KEPT;
 pub use times::{TimeSummary, Times};
 
 /// The numbers from `low` to `high`, both included.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interval {
     pub low: f64,
     pub high: f64,
 }
 
 impl Interval {
+    /// Every difference between a number of this interval and one of `other`.
+    pub fn minus(self, other: Interval) -> Interval {
+        Interval { low: self.low - other.high, high: self.high - other.low }
+    }
+
     fn contains(self, value: f64) -> bool {
         self.low <= value && value <= self.high
     }

@@ -9,7 +9,9 @@
 //!   this promise, undecided runs must be counted as outcomes that pull `p` towards `t`.
 //! - The test ends with probability 1: one ratio always drifts down, and the other cannot stay between the limits.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Verdict {
     Holds,
     Fails,
@@ -39,6 +41,11 @@ impl ThresholdTest {
         let always_holds = if at_least { threshold <= 0.0 } else { threshold >= 1.0 };
         let verdict = always_holds.then_some(Verdict::Holds);
         ThresholdTest { holds, fails, at_least, limit: -(1.0 - confidence).ln(), verdict }
+    }
+
+    /// Ends on less evidence, and so promises nothing unless `factor` is 1.
+    pub(crate) fn hastened(self, factor: f64) -> ThresholdTest {
+        ThresholdTest { limit: self.limit / factor, ..self }
     }
 
     /// Adds one run. `None` is undecided, and counts against both `Holds` and `Fails`.

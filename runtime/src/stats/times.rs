@@ -3,9 +3,11 @@
 //! These describe the sample and carry no confidence. Each quantile is an observed value: the smallest with at least
 //! that share of the sample at or below it.
 
+use serde::{Deserialize, Serialize};
+
 use super::moments::Moments;
 
-const MOST_KEPT: usize = 1_000_000;
+pub(crate) const MOST_KEPT: usize = 1_000_000;
 /// In whole percent, so that rounding cannot move a rank.
 const LEVELS: [usize; 5] = [5, 25, 50, 75, 95];
 
@@ -15,7 +17,7 @@ pub struct Times {
     kept: Vec<f64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TimeSummary {
     /// How many times were kept, and so stand behind the other fields.
     pub samples: usize,

@@ -1,11 +1,16 @@
 //! The command line's options, and their help.
 
+mod answering;
+mod values;
+
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use cpss_compiler::export::Target;
 use cpss_maps::LoadOptions;
+
+pub use self::answering::*;
+use self::values::{setting, target, time};
 
 /// Model robot fleets and swarms, and find out whether their mission will succeed.
 #[derive(Parser)]
@@ -21,6 +26,14 @@ pub enum Command {
     Check(CheckArgs),
     /// Answer a model's queries
     Run(RunArgs),
+    /// Answer the queries for each value of some params
+    Sweep(SweepArgs),
+    /// Estimate the difference between two designs
+    Compare(CompareArgs),
+    /// Find the smallest value of a param for which a query holds
+    Find(FindArgs),
+    /// Combine the parts that `--shard` saved
+    Merge(MergeArgs),
     /// Print one run, step by step
     Trace(TraceArgs),
     /// Write a model in the language of another tool
@@ -129,32 +142,6 @@ pub struct SimulationArgs {
 }
 
 #[derive(Args)]
-pub struct RunArgs {
-    #[command(flatten)]
-    pub simulation: SimulationArgs,
-    /// Make this many runs; a threshold query may need fewer
-    #[arg(long, value_name = "N", conflicts_with = "precision", value_parser = value_parser!(u64).range(1..=1_000_000_000_000))]
-    pub runs: Option<u64>,
-    /// Give each answer to within plus or minus E [default: 0.01, or 1e-9 with --exact]
-    #[arg(long, value_name = "E", value_parser = precision)]
-    pub precision: Option<f64>,
-    /// Compute probabilities and means from all states, in place of simulating
-    #[arg(long, conflicts_with = "runs")]
-    pub exact: bool,
-    #[command(flatten)]
-    pub states: StateArgs,
-    /// The chance that an interval or a verdict is right
-    #[arg(long, value_name = "C", default_value_t = 0.95, value_parser = confidence)]
-    pub confidence: f64,
-    /// [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
-    pub threads: Option<u16>,
-    /// Print one JSON object
-    #[arg(long)]
-    pub json: bool,
-}
-
-#[derive(Args)]
 pub struct TraceArgs {
     #[command(flatten)]
     pub simulation: SimulationArgs,
@@ -258,32 +245,4 @@ pub struct FmtArgs {
 pub struct CompletionsArgs {
     /// The shell to write for
     pub shell: clap_complete::Shell,
-}
-
-fn setting(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in `--set LOSS=0.2`")?;
-    Ok((name.trim().to_owned(), value.to_owned()))
-}
-
-fn target() -> impl TypedValueParser<Value = Target> {
-    let named =
-        |name: String| Target::ALL.iter().copied().find(|target| target.option() == name).ok_or("no such target");
-    PossibleValuesParser::new(Target::ALL.iter().map(|target| target.option())).try_map(named)
-}
-
-fn number_in(text: &str, range: std::ops::RangeInclusive<f64>, advice: &str) -> Result<f64, String> {
-    let number = text.parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| format!("expected a number from {} to {}{advice}", range.start(), range.end()))
-}
-
-fn precision(text: &str) -> Result<f64, String> {
-    number_in(text, 1e-10..=0.5, "; plus or minus 1% is 0.01")
-}
-
-fn confidence(text: &str) -> Result<f64, String> {
-    number_in(text, 0.5..=0.999_999_999, "; 95% is 0.95")
-}
-
-fn time(text: &str) -> Result<f64, String> {
-    number_in(text, 0.0..=1e15, "")
 }

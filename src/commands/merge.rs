@@ -1,0 +1,58 @@
+//! `cpss merge`
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use cpss_study::Part;
+
+use super::study::Study;
+use super::{run, sweep};
+use crate::Status;
+use crate::arguments::MergeArgs;
+use crate::sheet::Destination;
+
+pub fn merge(args: &MergeArgs, out: &mut impl Write) -> Result<Status> {
+    let parts = read_parts(&args.parts)?;
+    let mut job = parts[0].job.clone();
+    job.file = args.model.clone().unwrap_or(job.file);
+    ensure!(
+        job.file.exists(),
+        "merging needs the model, which is not at {}; give it with `--model`",
+        job.file.display()
+    );
+    let is_sweep = !job.axes.is_empty();
+    ensure!(is_sweep || args.csv.is_none(), "`--csv` is for a sweep, and these are the parts of a run");
+    let destination = args.csv.as_deref().map(|path| Destination::new(path, args.output.force)).transpose()?;
+    let Some(mut study) = Study::new(job, args.message_format, args.threads, HashSet::new())? else {
+        return Ok(Status::Error);
+    };
+    adopt(&mut study, parts)?;
+    if is_sweep {
+        sweep::present(&mut study, destination, &args.output, out)
+    } else {
+        run::present(&mut study, &args.output, out)
+    }
+}
+
+/// All the parts of one job, in order. There is at least one.
+pub(super) fn read_parts(paths: &[PathBuf]) -> Result<Vec<Part>> {
+    let read = |path: &PathBuf| {
+        let part = fs::read(path).map_err(anyhow::Error::from).and_then(|bytes| Part::read(&bytes));
+        Ok((path.display().to_string(), part.with_context(|| format!("cannot merge {}", path.display()))?))
+    };
+    cpss_study::complete_set(paths.iter().map(read).collect::<Result<_>>()?)
+}
+
+pub(super) fn adopt(study: &mut Study, parts: Vec<Part>) -> Result<()> {
+    ensure!(parts[0].job.differing_option(&study.job).is_none(), "the parts were made with other options");
+    ensure!(
+        parts[0].fingerprint == study.fingerprint()?,
+        "{}, or a file that it reads, is not what the parts were made from",
+        study.job.file.display()
+    );
+    study.parts = parts;
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! The answer to one query, by whichever method.
+
+use cpss_compiler::model::{Query, QueryKind};
+use cpss_runtime::stats::{Interval, Verdict};
+use cpss_runtime::{Answer, Estimate};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Finding {
+    Estimated(Answer),
+    Computed(Computed),
+    Verified(cpss_exact::Verdict),
+}
+
+/// The truth lies within `error` of `value`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Computed {
+    pub value: f64,
+    pub error: f64,
+    pub states: usize,
+}
+
+/// What a row of a table, or a point of a curve, shows of a finding.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Summary {
+    pub estimate: Option<f64>,
+    pub interval: Option<Interval>,
+    /// For a simulated mean: whether the interval rests on a normal approximation.
+    pub is_approximate: Option<bool>,
+    pub runs: Option<u64>,
+    /// For a threshold and for `verify`, where `TooClose` stands for undecided.
+    pub verdict: Option<Verdict>,
+}
+
+impl Finding {
+    pub fn summary(&self, query: &Query) -> Summary {
+        match self {
+            Finding::Estimated(Answer { estimate, runs, .. }) => {
+                let rest = Summary { runs: Some(*runs), ..Summary::default() };
+                match *estimate {
+                    Estimate::Probability { value, interval, .. } => {
+                        Summary { estimate: value, interval: Some(interval), ..rest }
+                    }
+                    Estimate::Threshold { value, verdict } => {
+                        Summary { estimate: value, verdict: Some(verdict), ..rest }
+                    }
+                    Estimate::Mean { value, interval, range } => {
+                        Summary { estimate: value, interval, is_approximate: Some(range.is_none()), ..rest }
+                    }
+                }
+            }
+            Finding::Computed(computed) => {
+                let [low, high] = computed.interval(query);
+                let (interval, verdict) = (Some(Interval { low, high }), computed.verdict(query));
+                Summary { estimate: Some(computed.value), interval, verdict, ..Summary::default() }
+            }
+            Finding::Verified(verified) => {
+                let verdict = match verified {
+                    cpss_exact::Verdict::Known { holds: true, .. } => Verdict::Holds,
+                    cpss_exact::Verdict::Known { holds: false, .. } => Verdict::Fails,
+                    cpss_exact::Verdict::Unknown(_) => Verdict::TooClose,
+                };
+                Summary { verdict: Some(verdict), ..Summary::default() }
+            }
+        }
+    }
+}
+
+impl Computed {
+    /// For a query with a threshold.
+    pub fn verdict(self, query: &Query) -> Option<Verdict> {
+        let QueryKind::Probability { threshold: Some(threshold), .. } = &query.kind else { return None };
+        let [low, high] = self
+            .interval(query)
+            .map(|end| if threshold.at_least { end >= threshold.probability } else { end <= threshold.probability });
+        Some(match (low, high) {
+            (true, true) => Verdict::Holds,
+            (false, false) => Verdict::Fails,
+            _ => Verdict::TooClose,
+        })
+    }
+
+    pub fn interval(self, query: &Query) -> [f64; 2] {
+        let ends = [self.value - self.error, self.value + self.error];
+        if let QueryKind::Probability { .. } = query.kind { ends.map(|end| end.clamp(0.0, 1.0)) } else { ends }
+    }
+}

@@ -1,0 +1,23 @@
+//! Questions about many designs of one model: what to run, what the findings say together, and how they are saved.
+//!
+//! The crate neither simulates nor does IO. The command line takes a [`Job`] through its points, and brings back a
+//! [`Finding`] for each query.
+
+mod axis;
+mod comparison;
+mod finding;
+mod job;
+mod journal;
+mod part;
+mod records;
+mod search;
+mod sweep;
+
+pub use axis::{Axis, unquoted};
+pub use comparison::{Difference, Higher, settings_for_comparing};
+pub use finding::{Computed, Finding, Summary};
+pub use job::{Fingerprint, Job};
+pub use journal::Journal;
+pub use part::{Part, Share, complete_set};
+pub use search::{Search, Strategy};
+pub use sweep::{Point, Sweep};

@@ -1,0 +1,96 @@
+//! The search for the first of some candidates at which a claim holds.
+
+use std::ops::Range;
+
+use cpss_runtime::stats::Verdict;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Strategy {
+    /// Assumes nothing.
+    Scan,
+    /// Assumes that the claim holds at every candidate after one where it does.
+    Bisect,
+}
+
+pub struct Search {
+    strategy: Strategy,
+    candidates: usize,
+    /// The candidates that are still worth a test.
+    open: Range<usize>,
+    /// In the order of testing.
+    tested: Vec<(usize, Verdict)>,
+}
+
+impl Search {
+    pub fn new(strategy: Strategy, candidates: usize) -> Search {
+        Search { strategy, candidates, open: 0..candidates, tested: Vec::new() }
+    }
+
+    /// The error is split over all candidates, even in bisection: the tests share their seed, so which of them are
+    /// made depends on the very runs that they count.
+    pub fn confidence_of_each_test(&self, overall: f64) -> f64 {
+        1.0 - (1.0 - overall) / self.candidates as f64
+    }
+
+    pub fn next_candidate(&self) -> Option<usize> {
+        (!self.open.is_empty()).then(|| match self.strategy {
+            Strategy::Scan => self.open.start,
+            Strategy::Bisect => self.open.start.midpoint(self.open.end - 1),
+        })
+    }
+
+    pub fn add(&mut self, candidate: usize, verdict: Verdict) {
+        self.tested.push((candidate, verdict));
+        match verdict {
+            Verdict::Holds => self.open.end = candidate,
+            Verdict::Fails | Verdict::TooClose => self.open.start = candidate + 1,
+        }
+    }
+
+    /// The first candidate at which the claim was shown.
+    pub fn found(&self) -> Option<usize> {
+        (self.open.end < self.candidates).then_some(self.open.end)
+    }
+
+    /// The candidates before that one at which it was not refuted.
+    pub fn doubtful(&self) -> Vec<usize> {
+        let with = |wanted| self.tested.iter().filter(move |(_, verdict)| *verdict == wanted).map(|(at, _)| *at);
+        match self.strategy {
+            Strategy::Scan => with(Verdict::TooClose).collect(),
+            Strategy::Bisect => (with(Verdict::Fails).max().map_or(0, |last| last + 1)..self.open.end).collect(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Verdict::{Fails, Holds, TooClose};
+    use super::*;
+
+    fn search(strategy: Strategy, verdicts: &[Verdict]) -> (Option<usize>, Vec<usize>, usize) {
+        let mut search = Search::new(strategy, verdicts.len());
+        while let Some(candidate) = search.next_candidate() {
+            search.add(candidate, verdicts[candidate]);
+        }
+        (search.found(), search.doubtful(), search.tested.len())
+    }
+
+    #[test]
+    fn a_scan_finds_a_lone_candidate() {
+        assert_eq!(search(Strategy::Scan, &[TooClose, Fails, Holds, Fails, Fails, Holds]), (Some(2), vec![0], 3));
+    }
+
+    #[test]
+    fn bisection_finds_every_boundary_in_few_tests() {
+        for boundary in 0..=31 {
+            let verdicts: Vec<_> = (0..31).map(|at| if at < boundary { Fails } else { Holds }).collect();
+            assert_eq!(search(Strategy::Bisect, &verdicts), ((boundary < 31).then_some(boundary), vec![], 5));
+        }
+    }
+
+    #[test]
+    fn bisection_claims_nothing_of_what_it_skipped_below_a_close_call() {
+        let (found, doubtful, _) = search(Strategy::Bisect, &[Fails, Fails, TooClose, Holds, Holds]);
+        assert_eq!((found, doubtful), (Some(3), vec![0, 1, 2]));
+    }
+}

@@ -1,0 +1,28 @@
+//! The results of a job, as plain data.
+
+use std::path::PathBuf;
+
+use cpss_compiler::model::Query;
+use cpss_runtime::Settings;
+
+use crate::Finding;
+
+pub struct Sweep {
+    pub file: PathBuf,
+    pub settings: Settings,
+    /// The params that vary. The last one changes from each point to the next.
+    pub varied: Vec<String>,
+    pub points: Vec<Point>,
+    /// It was interrupted, so the last points are missing.
+    pub is_partial: bool,
+}
+
+/// One design.
+pub struct Point {
+    /// One for each varied param, as it was given but without a string's quotes.
+    pub values: Vec<String>,
+    /// Every param, with its value as the source would spell it.
+    pub params: Vec<(String, String)>,
+    /// In the model's order.
+    pub findings: Vec<(Query, Finding)>,
+}
