@@ -54,6 +54,12 @@ impl Destination {
             path.display()
         );
         disk::check_can_create(path, may_replace)?;
+        // The journal of rows that were deleted is of no more use, but another file of that name may be.
+        let journal = journal_path(path);
+        disk::check_can_create(
+            &journal,
+            may_replace || fs::read(&journal).is_ok_and(|bytes| Journal::recognises(&bytes)),
+        )?;
         Ok(Destination { path: path.to_owned(), may_replace, saved: None })
     }
 

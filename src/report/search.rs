@@ -56,12 +56,15 @@ impl Display for Conclusion<'_> {
             Some(value) => writeln!(f, "the {extreme} {param} for which `{query}` {holds} is {value}"),
             None => writeln!(f, "`{query}` {holds} for none of these values of {param}"),
         }?;
-        if let [first, .., last] = &doubtful[..]
-            && doubtful.len() > LISTED_VALUES
-        {
-            writeln!(f, "it is too close to call at {} values from {first} to {last}", doubtful.len())?;
-        } else if !doubtful.is_empty() {
-            writeln!(f, "it is too close to call at {}", doubtful.join(", "))?;
+        let was_skipped = |value: &String| self.tested.iter().all(|point| !point.values.contains(value));
+        let has_skipped = self.strategy == Strategy::Bisect && doubtful.iter().any(was_skipped);
+        let reason = if has_skipped { "too close to call, or untested," } else { "too close to call" };
+        match &doubtful[..] {
+            [] => {}
+            [first, .., last] if doubtful.len() > LISTED_VALUES => {
+                writeln!(f, "it is {reason} at {} values from {first} to {last}", doubtful.len())?
+            }
+            _ => writeln!(f, "it is {reason} at {}", doubtful.join(", "))?,
         }
         if self.strategy == Strategy::Bisect {
             writeln!(f, "this assumes that `{query}`, once it holds, goes on holding as {param} {beyond}")?;

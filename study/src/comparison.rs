@@ -12,7 +12,7 @@ pub struct Difference {
     pub query: String,
     /// Of each design.
     pub estimates: [Option<f64>; 2],
-    /// Of the second less the first.
+    /// Of the second less the first. There is none if either was given up.
     pub interval: Option<Interval>,
     pub is_approximate: bool,
     /// Of each design, if they were simulated.
@@ -51,7 +51,7 @@ impl Difference {
             Some(Difference {
                 query: query.name.clone(),
                 estimates: [first.estimate, second.estimate],
-                interval,
+                interval: interval.filter(|_| first.estimate.and(second.estimate).is_some()),
                 is_approximate: first.is_approximate == Some(true) || second.is_approximate == Some(true),
                 runs: first.runs.zip(second.runs).map(Into::into),
                 undecided,

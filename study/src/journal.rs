@@ -24,6 +24,11 @@ impl Journal {
         records::encode(&findings)
     }
 
+    /// Whether this is a journal of any version, or the very start of one.
+    pub fn recognises(bytes: &[u8]) -> bool {
+        bytes.is_empty() || bytes.starts_with(format!("cpss {KIND} ").as_bytes())
+    }
+
     pub fn read(bytes: &[u8]) -> Result<Journal> {
         let mut unread = records::after_title(KIND, bytes)?;
         let (job, fingerprint) = records::decode(&mut unread).context("it is cut short or damaged")?;
