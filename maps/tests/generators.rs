@@ -98,6 +98,19 @@ fn names_in_a_drawing_stay_text() {
 }
 
 #[test]
+fn a_drawing_colours_the_commonest_kind_and_keeps_names_on_the_page() {
+    let links: String = (0..6).map(|place| format!("{place},{}\n", place + 1)).collect();
+    let name = "n".repeat(48);
+    let rows = "abcdeff".chars().enumerate().map(|(place, kind)| format!("{place},{place},0,{kind},{name}\n"));
+    let (links, places) = (format!("from,to\n{links}"), format!("id,x,y,kind,name\n{}", String::from_iter(rows)));
+    let options = LoadOptions { places: Some("b.csv".into()), ..LoadOptions::default() };
+    let map = load_files(&[("a.csv", links.as_bytes()), ("b.csv", places.as_bytes())], &options).unwrap();
+    let svg = Drawing::new(&map.into(), None).svg("");
+    assert!(svg.contains(r##"fill="#0072b2">&#9679;</tspan> f"##) && !svg.contains("</tspan> e"), "{svg}");
+    assert!(svg.contains(r#"<circle cx="70.0""#) && svg.contains(r#"<text x="200.0""#), "{svg}");
+}
+
+#[test]
 fn a_laid_out_ring_is_round() {
     let rows: String = (0..20).map(|place| format!("{place},{}\n", (place + 1) % 20)).collect();
     let map = Topology::from(load_text("a.csv", &format!("from,to\n{rows}")).unwrap());

@@ -1,5 +1,6 @@
 //! A drawing as an SVG file.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use indexmap::IndexMap;
@@ -9,11 +10,14 @@ use crate::geodesy::Position;
 
 const PAGE: f64 = 1000.0;
 const MARGIN: f64 = 70.0;
+/// Wide enough for capitals.
+const HALF_LETTER: f64 = 4.0;
 /// Above these numbers of places, names and then dots and arrows would hide the links.
 const MOST_NAMED: usize = 80;
 const MOST_DOTTED: usize = 5000;
 /// From the palette of Okabe and Ito, which colour-blind readers can tell apart.
 const COLOURS: [&str; 5] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"];
+const OTHER_KIND: &str = "#3c4048";
 const CUT_OFF: &str = "#d55e00";
 const LINK: &str = "#8a8f98";
 
@@ -39,8 +43,7 @@ impl Drawing<'_> {
 
 impl Page<'_> {
     fn write(&mut self, title: &str) -> fmt::Result {
-        let [width, height] = self.drawing.extent.map(|side| (side * self.scale + 2.0 * MARGIN).round());
-        let (width, height) = (width.max(PAGE * 0.8), height + 20.0);
+        let (width, height) = (self.width(), self.side(1) + 20.0);
         write!(self.out, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
         writeln!(self.out, r#"viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">"#)?;
         writeln!(self.out, r#"<title>{}</title><rect width="100%" height="100%" fill="white"/>"#, text(title))?;
@@ -56,6 +59,14 @@ impl Page<'_> {
         }
         self.footer(height - 15.0)?;
         writeln!(self.out, "</svg>")
+    }
+
+    fn side(&self, axis: usize) -> f64 {
+        (self.drawing.extent[axis] * self.scale + 2.0 * MARGIN).round()
+    }
+
+    fn width(&self) -> f64 {
+        self.side(0).max(PAGE * 0.8)
     }
 
     fn on_page(&self, position: Position) -> Position {
@@ -125,14 +136,19 @@ impl Page<'_> {
                 .unwrap_or_default()
         };
         let radius = (70.0 / (places as f64).sqrt()).clamp(1.5, 7.0);
+        let kinds = (0..places).filter(|place| !self.is_cut_off[*place]).map(|place| cell("kind", place));
+        self.legend = legend_of(kinds);
         let mut labelled: Vec<(Position, f64)> = Vec::new();
         for (place, id) in map.ids.iter().enumerate() {
-            let colour = if self.is_cut_off[place] { CUT_OFF } else { self.colour_of(&cell("kind", place)) };
+            let of_kind = self.legend.get(&*cell("kind", place)).copied().unwrap_or(OTHER_KIND);
+            let colour = if self.is_cut_off[place] { CUT_OFF } else { of_kind };
             let ([x, y], name) = (self.at(place as u32), cell("name", place));
-            let label = text(&if name.is_empty() || name == **id { id.clone() } else { format!("{id} {name}") });
+            let label = if name.is_empty() || name == **id { id.clone() } else { format!("{id} {name}") };
+            let (half_width, label) = (HALF_LETTER * label.chars().count() as f64, text(&label));
             write!(self.out, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{colour}">"#)?;
             writeln!(self.out, "<title>{label}</title></circle>")?;
-            let half_width = 3.3 * label.chars().count() as f64;
+            // A name moves inwards to stay on the page.
+            let x = x.min(self.width() - half_width).max(half_width);
             let overlaps =
                 |([ox, oy], other): &(Position, f64)| (x - ox).abs() < half_width + other && (y - oy).abs() < 12.0;
             if places <= MOST_NAMED && id.len() < 20 && !labelled.iter().any(overlaps) {
@@ -145,14 +161,6 @@ impl Page<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The first few kinds each get a colour.
-    fn colour_of(&mut self, kind: &str) -> &'static str {
-        if let Some(colour) = COLOURS.get(self.legend.len()).filter(|_| !kind.is_empty()) {
-            self.legend.entry(kind.to_owned()).or_insert(colour);
-        }
-        self.legend.get(kind).copied().unwrap_or("#3c4048")
     }
 
     fn footer(&mut self, y: f64) -> fmt::Result {
@@ -171,6 +179,14 @@ impl Page<'_> {
         }
         writeln!(self.out, "</text>")
     }
+}
+
+/// The commonest kinds each get a colour.
+fn legend_of<'a>(kinds: impl Iterator<Item = Cow<'a, str>>) -> IndexMap<String, &'static str> {
+    let mut counts: IndexMap<_, usize> = IndexMap::new();
+    kinds.filter(|kind| !kind.is_empty()).for_each(|kind| *counts.entry(kind).or_default() += 1);
+    counts.sort_by(|_, a, _, b| b.cmp(a));
+    counts.into_keys().map(Cow::into_owned).zip(COLOURS).collect()
 }
 
 /// XML has no way to write most control characters.
