@@ -222,3 +222,14 @@ fn mistakes_have_their_lines() {
     assert_fails(load_text("a.gml", "<osm/>"), "a.gml:1:", "expected a `CityModel`");
     assert_fails(load("", &[]), "a.gml", "no building or road");
 }
+
+#[test]
+fn sections_inherit_within_a_limit() {
+    let road = |name: &str, sections: i32| {
+        let section = |n| feature("Section", &format!("s{n}"), &surfaces("lod2MultiSurface", &square(9 * n, 9, 0)));
+        let sections: String = (0..sections).map(|n| within("section", &section(n))).collect();
+        load("", &[feature("Road", "main", &(within("gml:name", name) + &sections))])
+    };
+    assert_eq!(texts(&road("High Street", 2).unwrap().place_table, "name"), ["High Street"; 2]);
+    assert_fails(road(&"x".repeat(50_000), 2000), "a.gml:2:", "`main` are too large");
+}

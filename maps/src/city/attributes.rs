@@ -21,6 +21,10 @@ impl Attributes {
         self.0.push_str(&other.0);
     }
 
+    pub fn bytes(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.0.shrink_to_fit();
     }

@@ -12,6 +12,10 @@ use crate::error::quoted;
 use crate::{Map, MapError};
 use references::{Holder, References};
 
+/// Sections copy the attributes of their road, so a small file could fill the memory. In bytes.
+const INHERITED_ANYWAY: usize = 1 << 26;
+const INHERITED_PER_OBJECT: usize = 1 << 12;
+
 pub(super) fn read(input: &Input) -> Result<Map, MapError> {
     let xml = XmlReader::new(&input.name, input.stream()?)?;
     // A web feature service wraps the same objects in a collection.
@@ -19,8 +23,16 @@ pub(super) fn read(input: &Input) -> Result<Map, MapError> {
         return Err(xml.error(format!("expected a `CityModel`, found {}", quoted(xml.name()))));
     }
     let (model, references) = (CityModel::default(), References::default());
-    let mut reader =
-        Reader { file: &input.name, xml, model, references, vertices: Vec::new(), dimension: None, parts: 0 };
+    let mut reader = Reader {
+        file: &input.name,
+        xml,
+        model,
+        references,
+        vertices: Vec::new(),
+        dimension: None,
+        parts: 0,
+        inherited: 0,
+    };
     reader.read_root()?;
     let Reader { mut model, references, .. } = reader;
     references.hand_out_shapes(&mut model.objects, &input.name)?;
@@ -37,6 +49,8 @@ struct Reader<'a> {
     /// That of the latest envelope.
     dimension: Option<usize>,
     parts: u32,
+    /// The bytes that sections have copied from roads.
+    inherited: usize,
 }
 
 /// What an element inherits from those around it.
@@ -204,8 +218,14 @@ impl Reader<'_> {
         context.holder = Holder { object: Some(index as u32), part: 0, role: Role::Shell };
 
         let mut attributes = self.read_properties(index, context)?;
+        let most_inherited = INHERITED_ANYWAY + INHERITED_PER_OBJECT * self.model.objects.len();
         let (object, nested) = self.model.objects[index..].split_first_mut().expect("it was just added");
         if kind != Kind::Building {
+            self.inherited += attributes.bytes() * nested.len();
+            if self.inherited > most_inherited {
+                let message = format!("the attributes of {} are too large to give to each section", quoted(&object.id));
+                return Err(MapError::at_line(self.file, object.line, message));
+            }
             nested.iter_mut().for_each(|section| section.attributes.fall_back_on(&attributes));
             if nested.iter().any(|section| section.kind == Kind::Road) {
                 self.references.disown(index as u32);
