@@ -45,7 +45,7 @@ impl MapBuilder {
         self.link_table.add_row(line);
     }
 
-    /// Gives each place its `x` and `y`, in metres. Unless links have a `length`, they get that of a straight line.
+    /// Gives each place its `x` and `y`, in metres, and measures the links. NaN is an unknown coordinate.
     pub fn locate(&mut self, positions: &[Position]) {
         self.add_lengths(positions, |[ax, ay], [bx, by]| (ax - bx).hypot(ay - by));
         self.add_axes(["x", "y"], positions);
@@ -54,7 +54,7 @@ impl MapBuilder {
     /// Like [`MapBuilder::locate`], from longitudes and latitudes, which become `lon` and `lat`.
     pub fn locate_on_earth(&mut self, degrees: &[Position]) {
         self.add_lengths(degrees, geodesy::metres_between);
-        let projection = Projection::around(degrees.iter().copied());
+        let projection = Projection::around(degrees.iter().copied().filter(|at| geodesy::is_on_earth(*at)));
         self.add_axes(["x", "y"], &Vec::from_iter(degrees.iter().map(|position| projection.apply(*position))));
         self.add_axes(["lon", "lat"], degrees);
     }
@@ -70,10 +70,13 @@ impl MapBuilder {
         }
     }
 
+    /// Beside a column such as `distance`, straight lines do not become the `length`: the model has to choose.
     fn add_lengths(&mut self, positions: &[Position], measure: impl Fn(Position, Position) -> f64) {
-        if !self.link_table.names().contains(&"length") {
+        let table = &mut self.link_table;
+        let name = if table.like_length().is_some() { "straight_length" } else { "length" };
+        if table.column("length").is_none() && table.column(name).is_none() {
             let length = |link: &Link| measure(positions[link.from as usize], positions[link.to as usize]);
-            self.link_table.set_numbers("length", self.links.iter().map(length).collect());
+            table.set_numbers(name, self.links.iter().map(length).collect());
         }
     }
 }

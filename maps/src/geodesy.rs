@@ -11,7 +11,8 @@ pub(crate) fn is_on_earth([longitude, latitude]: Position) -> bool {
 
 /// Along a great circle, between positions in degrees.
 pub(crate) fn metres_between(a: Position, b: Position) -> f64 {
-    Haversine.distance(Point::from(a), Point::from(b))
+    // The library would put an unknown position on the far side of the earth.
+    if a[0].is_nan() || b[0].is_nan() { f64::NAN } else { Haversine.distance(Point::from(a), Point::from(b)) }
 }
 
 /// The azimuthal equidistant projection, which keeps the distance and the bearing from its centre.

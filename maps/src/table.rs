@@ -9,6 +9,9 @@ use crate::column::{Column, Texts};
 use crate::error::quoted;
 use crate::numbers::{self, Notations};
 
+/// Only as whole names: `max_weight` and `km/h` are no lengths.
+const LENGTH_NAMES: [&str; 7] = ["weight", "cost", "len", "km", "metres", "meters", "miles"];
+
 /// Named columns with one row per place, or one per link.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -118,7 +121,12 @@ impl Table {
 
     /// The first column whose name suggests a length.
     pub fn like_length(&self) -> Option<&str> {
-        self.names().into_iter().find(|name| ["length", "dist"].iter().any(|word| name.to_lowercase().contains(word)))
+        self.names().into_iter().find(|name| {
+            let [.., bare] = plain_names(name);
+            let letters = name.to_lowercase().replace("district", "");
+            LENGTH_NAMES.contains(&bare.as_str())
+                || ["length", "_leng", "dist"].iter().any(|word| letters.contains(word))
+        })
     }
 
     /// Whether a cell has a value, and not just one of the words that exports write for none.

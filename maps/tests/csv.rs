@@ -189,3 +189,49 @@ fn scrambled_text_never_panics() {
         }
     }
 }
+
+fn both(links: &str, places: &str) -> Result<Map, MapError> {
+    let options = LoadOptions { places: Some("places.csv".into()), ..LoadOptions::default() };
+    load_files(&[("links.csv", links.as_bytes()), ("places.csv", places.as_bytes())], &options)
+}
+
+#[test]
+fn ids_are_in_the_column_that_the_ends_name() {
+    let stops = "stop_code,id,stop_id\n2,2,1\n1,1,2\n";
+    assert_eq!(ids(&both("from_stop_id,to_stop_id\n1,2\n", stops).unwrap()), ["1", "2"]);
+    assert_eq!(ids(&both("from,to\n1,2\n", "stop_code,stop_id\n2,1\n1,2\n").unwrap()), ["1", "2"]);
+}
+
+#[test]
+fn a_column_tells_directions() {
+    let link = |name: &str, cell: &str, directed| {
+        let options = LoadOptions { directed, ..LoadOptions::default() };
+        load_with(&format!("from,to,{name}\nA,B,{cell}\n"), options)
+            .map(|map| (map.links[0].from, map.links[0].two_way))
+    };
+    for (name, cell, expected) in [
+        ("directed", "TRUE", (0, false)),
+        ("directed", "0", (0, true)),
+        ("One way", "1.0", (0, false)),
+        ("oneway", "-1", (1, false)),
+        ("oneway", "", (0, true)),
+        ("is_bidirectional", "0", (0, false)),
+        ("is_bidirectional", "1", (0, true)),
+    ] {
+        assert_eq!(link(name, cell, None).unwrap(), expected, "{name} {cell}");
+    }
+    assert_fails(link("oneway", "F", None), "links.csv:2:", "cannot tell a direction");
+    assert_eq!(link("oneway", "F", Some(false)).unwrap(), (0, true));
+    assert_eq!(link("oneway", "no", Some(true)).unwrap(), (0, false));
+}
+
+#[test]
+fn faulty_degrees_do_not_turn_lengths_into_hops() {
+    let map = both("from,to\nA,B\nB,C\n", "id,lon,lat\nA,,\nB,10,60\nC,10.001,60\n").unwrap();
+    let lengths = texts(&map.link_table, "length");
+    assert_eq!([&lengths[0], &lengths[1][..5]], ["", "55.59"]);
+
+    let swapped = "id,lon,lat\nA,37.8,-122.3\nB,37.9,-122.3\n";
+    assert_fails(both("from,to\nA,B\n", swapped), "places.csv:2:", "not a longitude and a latitude");
+    assert_eq!(reals(&both("from,to,length\nA,B,7\n", swapped).unwrap().link_table, "length"), [7.0]);
+}

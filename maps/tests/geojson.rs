@@ -87,6 +87,33 @@ fn degrees_and_metres() {
 }
 
 #[test]
+fn a_doubtful_unit_is_refused() {
+    let (plan, street) = ("[[0, 0], [30, 0], [30, 40]]", "[[10, 60], [10.001, 60]]");
+    assert_fails(line("", plan), "a.geojson:", "could be metres or degrees");
+    assert_eq!(length("local", plan), 30.0);
+    assert_eq!(length("CRS84", plan), 3_335_852.4);
+
+    let swapped = "[[37.8, -122.3], [37.81, -122.3]]";
+    for stray in [swapped, "[[179.99, 0], [180.01, 0]]", "[[10, 60], [10.001, 60], [10.002, 60], [10, 600]]"] {
+        assert_fails(line("", stray), "a.geojson:1:", "is not on the earth");
+    }
+    assert_eq!(length("local", "[[100, 100], [100, 100.09]]"), 0.1);
+
+    assert_eq!(length("WGS 84", street), 55.6);
+    for plane in ["EPSG:25833", "GDA94"] {
+        assert_fails(line(plane, street), "a.geojson:1:", "look like degrees");
+    }
+    let nameless = format!(r#"{{"type": "LineString", "crs": {{"type": "name"}}, "coordinates": {street}}}"#);
+    assert_fails(load_text("a.geojson", &nameless), "a.geojson:1:", "names no reference system");
+}
+
+#[test]
+fn one_way_streets() {
+    let text = PATHS.replace(r#""lanes": 2"#, r#""oneway": "-1""#).replace(r#""lanes": null"#, r#""oneway": "no""#);
+    assert_eq!(links(&load_text("a.geojson", &text).unwrap())[2..], ["2-3", "4>3", "4>5"]);
+}
+
+#[test]
 fn faults_have_their_line() {
     let changed = |old: &str, new: &str| load_text("a.geojson", &PATHS.replacen(old, new, 1));
     assert_fails(changed("[0.002, 0]", "[0.002]"), "a.geojson:5:", "a position such as");

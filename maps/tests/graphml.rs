@@ -95,6 +95,50 @@ fn coordinates_become_metres() {
     assert_fails(streets("epsg:4326", ["x", "y"], [[500.0, 0.0]; 2]), "a.graphml:2:", "not a longitude and a latitude");
 }
 
+/// A path through the nodes, whose edges all have 70 for `attribute`.
+fn path(attribute: &str, crs: &str, positions: &[Option<[f64; 2]>]) -> Result<Map, MapError> {
+    let mut text = format!("<graphml><key id='x'/><key id='y'/><key id='crs'/><key id='{attribute}'/><graph>");
+    for (id, position) in positions.iter().enumerate() {
+        let data = position.map(|[x, y]| format!("<data key='x'>{x}</data><data key='y'>{y}</data>"));
+        text += &format!("<node id='{id}'>{}</node>", data.unwrap_or_default());
+    }
+    for id in 1..positions.len() {
+        text += &format!("<edge source='{}' target='{id}'><data key='{attribute}'>70</data></edge>", id - 1);
+    }
+    load_text("a.graphml", &format!("{text}<data key='crs'>{crs}</data></graph></graphml>"))
+}
+
+#[test]
+fn straight_lines_do_not_hide_a_length_of_another_name() {
+    let table = |attribute| path(attribute, "", &[Some([0.0, 0.0]), Some([3.0, 4.0])]).unwrap().link_table;
+    for attribute in ["weight", "distance", "length_m", "Shape_Leng", "Cost (s)"] {
+        let table = table(attribute);
+        assert_eq!((table.column("length"), table.like_length()), (None, Some(attribute)));
+        assert_eq!(reals(&table, "straight_length"), [5.0]);
+    }
+    for attribute in ["district", "max_weight", "km/h"] {
+        assert_eq!(reals(&table(attribute), "length"), [5.0], "{attribute}");
+    }
+    assert_eq!(reals(&table("Length"), "length"), [70.0]);
+}
+
+#[test]
+fn a_node_without_a_position_leaves_a_gap() {
+    let map = path("lanes", "EPSG:4326", &[None, Some([10.0, 60.0]), Some([10.001, 60.0])]).unwrap();
+    let [x, lengths] = [texts(&map.place_table, "x"), texts(&map.link_table, "length")];
+    assert_eq!([&x[0], &x[2][..5], &lengths[0], &lengths[1][..5]], ["", "27.79", "", "55.59"]);
+    assert_fails(path("lanes", "", &[Some([f64::INFINITY, 0.0]), Some([3.0, 4.0])]), "a.graphml:1:", "`inf`");
+}
+
+#[test]
+fn degrees_do_not_pass_for_metres() {
+    let street = [Some([10.0, 60.0]), Some([10.0625, 60.0])];
+    assert_fails(path("lanes", "", &street), "a.graphml:", "look like degrees");
+    for (crs, positions) in [("local", street), ("", [Some([0.5, 0.5]), Some([0.5625, 0.5])])] {
+        assert_eq!(reals(&path("lanes", crs, &positions).unwrap().link_table, "length"), [0.0625]);
+    }
+}
+
 #[test]
 fn labels_and_geometry_of_yed() {
     let node = |id: &str, x: u32, y: u32| {

@@ -7,6 +7,7 @@ use crate::geodesy::{self, Position};
 /// How PROJ and well-known text, which may cite no register, name longitude and latitude. In lower case.
 const DEGREE_MARKS: [&str; 2] = ["longlat", "latlong"];
 const DEGREE_STARTS: [&str; 2] = ["geogcs[", "geogcrs["];
+const DEGREE_NAMES: [&str; 3] = ["wgs84", "wgs1984", "4326"];
 /// Units of PROJ, in metres.
 const PROJ_UNITS: [(&str, f64); 3] = [("units=us-ft", 1200.0 / 3937.0), ("units=ft", 0.3048), ("units=km", 1000.0)];
 
@@ -32,6 +33,11 @@ impl Unit {
     }
 }
 
+/// Whether a file insists on metres, whatever its numbers look like.
+pub(super) fn is_local(crs: Option<&str>) -> bool {
+    crs.is_some_and(|name| name.eq_ignore_ascii_case("local"))
+}
+
 /// A system whose coordinates are written east first, whatever its definition says.
 #[derive(Clone, Copy)]
 pub(super) struct Frame(ReferenceSystem);
@@ -45,6 +51,7 @@ impl Frame {
         let lower = name.to_lowercase();
         if DEGREE_MARKS.iter().any(|mark| lower.contains(mark))
             || DEGREE_STARTS.iter().any(|start| lower.starts_with(start))
+            || DEGREE_NAMES.contains(&lower.replace([' ', '_', '-'], "").as_str())
         {
             return Ok(Frame::DEGREES);
         }

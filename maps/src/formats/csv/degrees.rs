@@ -1,26 +1,47 @@
 //! Metres for a table of places that has only longitudes and latitudes.
 
 use crate::builder::MapBuilder;
+use crate::error::quoted;
 use crate::geodesy::{Position, is_on_earth};
-use crate::{Map, Table, numbers};
+use crate::{Map, MapError, Table, numbers};
 
-/// Adds `x` and `y`, and lengths if the links have nothing of the kind. What the files give is never replaced.
-pub(super) fn locate(map: Map) -> Map {
+/// Adds `x` and `y`, and measures the links.
+pub(super) fn locate(map: Map) -> Result<Map, MapError> {
     let has_own_axes = ["x", "y"].iter().any(|name| map.place_table.column(name).is_some());
-    let Some(degrees) = degrees(&map.place_table).filter(|_| !has_own_axes) else { return map };
+    let Some(columns) = columns(&map.place_table).filter(|_| !has_own_axes) else { return Ok(map) };
+    let degrees = (0..map.places).map(|row| degrees(&map.place_table, columns, row));
+    let degrees: Vec<_> = match degrees.collect() {
+        Ok(degrees) => degrees,
+        // No distance depends on these columns.
+        Err(_) if map.link_table.like_length().is_some() => return Ok(map),
+        Err(error) => return Err(error),
+    };
+    if degrees.iter().all(|position| position[0].is_nan()) {
+        return Ok(map);
+    }
     let Map { ids, links, place_table, link_table, .. } = map;
-    let own_lengths = link_table.like_length().is_some().then(|| link_table.clone());
     let mut builder = MapBuilder { ids, links, place_table, link_table };
     builder.locate_on_earth(&degrees);
-    builder.link_table = own_lengths.unwrap_or(builder.link_table);
-    builder.finish()
+    Ok(builder.finish())
 }
 
-fn degrees(table: &Table) -> Option<Vec<Position>> {
+fn columns(table: &Table) -> Option<[usize; 2]> {
     let named = |names: &[&str]| names.iter().find_map(|name| table.column(name));
-    let longitude = named(&["longitude", "lon", "lng", "long", "stop_lon"])?;
-    let latitude = named(&["latitude", "lat", "stop_lat"])?;
+    Some([named(&["longitude", "lon", "lng", "long", "stop_lon"])?, named(&["latitude", "lat", "stop_lat"])?])
+}
+
+/// NaN where the table has a gap.
+fn degrees(table: &Table, columns: [usize; 2], row: usize) -> Result<Position, MapError> {
+    if columns.iter().any(|&column| !table.is_filled(column, row)) {
+        return Ok([f64::NAN; 2]);
+    }
+    let cells = columns.map(|column| table.cell(column, row));
     // No degree has a thousands separator, so `52,520` leaves no doubt here.
-    let position = |(x, y)| Some([numbers::parse(x)?, numbers::parse(y)?]).filter(|position| is_on_earth(*position));
-    table.cells(longitude).zip(table.cells(latitude)).map(position).collect()
+    let position = cells.map(|cell| numbers::parse(cell).unwrap_or(f64::NAN));
+    if is_on_earth(position) {
+        return Ok(position);
+    }
+    let [longitude, latitude] = cells.map(quoted);
+    let error = table.error(row, format!("{longitude} and {latitude} are not a longitude and a latitude"));
+    Err(error.with_hint("write decimal degrees, and check that the columns are not swapped; call metres `x` and `y`"))
 }

@@ -6,17 +6,22 @@ use crate::table::{find_column, loose_name};
 use crate::{MapError, Table, numbers};
 
 /// In order of preference.
-const USUAL_NAMES: [&str; 9] = ["id", "node_id", "nodeid", "place_id", "station_id", "osmid", "node", "place", "name"];
+const USUAL_NAMES: [&str; 10] =
+    ["id", "node_id", "nodeid", "place_id", "station_id", "stop_id", "osmid", "node", "place", "name"];
 
 /// The table, with its column of ids. `is_linked` tells whether some link mentions an id.
 pub(super) fn read_places(
     file: TextFile,
     named: Option<&str>,
+    from_name: &str,
     is_linked: impl Fn(&str) -> bool,
 ) -> Result<(Table, usize), MapError> {
+    // Links from `from_stop_id` refer to `stop_id`, whatever other ids the places have.
+    let from_name = loose_name(from_name);
+    let referred = from_name.strip_prefix("from_").filter(|name| name.ends_with("id"));
     let known_column = |names: &[String]| match named {
         Some(name) => find_column(names, name),
-        None => USUAL_NAMES.iter().find_map(|name| find_column(names, name)),
+        None => referred.into_iter().chain(USUAL_NAMES).find_map(|name| find_column(names, name)),
     };
     let starts_with_place = |names: &[String]| named.is_none() && names.first().is_some_and(|first| is_linked(first));
     let sheet = Sheet::new(file, |names| known_column(names).is_some() && !starts_with_place(names))?;

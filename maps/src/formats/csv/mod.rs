@@ -11,7 +11,7 @@ mod sheet;
 
 use std::collections::HashMap;
 
-use super::{Input, LoadOptions, with_plain_line_ends, wrong_extension};
+use super::{Input, LoadOptions, directions, with_plain_line_ends, wrong_extension};
 use crate::error::quoted;
 use crate::numbers::{self, is_digits};
 use crate::{Ids, Link, MAX_PLACES, Map, MapError, Table};
@@ -33,7 +33,7 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
     let text_of = |input: &Input| input.text().map(with_plain_line_ends);
     let (text, places_text) = (text_of(input)?, places.as_ref().map(text_of).transpose()?);
     let places = places.as_ref().zip(places_text.as_ref()).map(|(input, text)| TextFile { name: &input.name, text });
-    join(TextFile { name: &input.name, text: &text }, places, options).map(degrees::locate)
+    join(TextFile { name: &input.name, text: &text }, places, options).and_then(degrees::locate)
 }
 
 fn join(file: TextFile, places: Option<TextFile>, options: &LoadOptions) -> Result<Map, MapError> {
@@ -43,7 +43,8 @@ fn join(file: TextFile, places: Option<TextFile>, options: &LoadOptions) -> Resu
     }
     let (link_table, end_columns) = ends::read_links(file, options.from.as_deref(), options.to.as_deref())?;
     let is_linked = |id: &str| end_columns.iter().any(|&column| link_table.cells(column).any(|end| end == id));
-    let listed = places.map(|file| ids::read_places(file, options.id.as_deref(), is_linked)).transpose()?;
+    let from_name = link_table.names()[end_columns[0]];
+    let listed = places.map(|file| ids::read_places(file, options.id.as_deref(), from_name, is_linked)).transpose()?;
 
     let mut places = Places::default();
     if let Some((table, id_column)) = &listed {
@@ -59,8 +60,9 @@ fn join(file: TextFile, places: Option<TextFile>, options: &LoadOptions) -> Resu
                 (None, None) => places.add(id, &link_table, row),
             }
         });
-        links.push(Link { from: from?, to: to?, two_way: options.directed != Some(true) });
+        links.push(Link { from: from?, to: to?, two_way: true });
     }
+    directions::apply(links.iter_mut().zip(0..), &link_table, options.directed)?;
     if listed.is_none() {
         places.check_one_spelling(&link_table)?;
     }

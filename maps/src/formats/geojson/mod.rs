@@ -1,18 +1,17 @@
 //! Networks of GeoJSON lines, which are joined where they share a vertex.
 
+mod frame;
 mod objects;
 mod source;
 
 use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::network::{Network, Segment, Vertex};
-use super::units::Frame;
-use super::{Input, LoadOptions};
-use crate::geodesy::{self, Position};
+use super::{Input, LoadOptions, directions};
+use crate::geodesy::Position;
 use crate::numbers::is_digits;
 use crate::{Link, Map, MapError};
 use objects::{Coordinates, Kind, Object, Properties};
@@ -22,7 +21,6 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
     let text = input.text()?;
     let mut collector = Collector {
         source: Source::new(input, &text),
-        two_way: options.directed != Some(true),
         network: Network::new(&input.name),
         vertex_at: FxHashMap::default(),
         points: Vec::new(),
@@ -34,8 +32,11 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
             .error("the file has no lines")
             .with_hint("a network is made of LineStrings or MultiLineStrings"));
     }
+    let Network { segments, streets, .. } = &mut collector.network;
+    let links = segments.iter_mut().map(|segment| (&mut segment.link, segment.street as usize));
+    directions::apply(links, streets, options.directed)?;
     let names = collector.describe_vertices()?;
-    let frame = collector.frame()?;
+    let frame = frame::of(&collector.network, collector.crs, &collector.source)?;
     for vertex in &mut collector.network.vertices {
         vertex.position = frame.convert(vertex.position).map_err(|message| input.error_at(vertex.line, message))?;
     }
@@ -45,7 +46,6 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
 
 struct Collector<'a> {
     source: Source<'a>,
-    two_way: bool,
     network: Network,
     vertex_at: FxHashMap<[u64; 2], u32>,
     /// These wait until all lines are known.
@@ -111,7 +111,7 @@ impl<'a> Collector<'a> {
                 vertices.len() as u32 - 1
             });
             if let Some(from) = previous.replace(to).filter(|&from| from != to) {
-                self.network.segments.push(Segment { link: Link { from, to, two_way: self.two_way }, street });
+                self.network.segments.push(Segment { link: Link { from, to, two_way: true }, street });
             }
         }
         Ok(())
@@ -149,19 +149,6 @@ impl<'a> Collector<'a> {
             }
         }
         Ok(names)
-    }
-
-    /// The standard has only degrees, but its forerunner had a `crs` member, and many writers do as they please.
-    fn frame(&self) -> Result<Frame, MapError> {
-        let Some(text) = self.crs.map(RawValue::get) else {
-            let are_degrees = self.network.vertices.iter().all(|vertex| geodesy::is_on_earth(vertex.position));
-            return Ok(if are_degrees { Frame::DEGREES } else { Frame::METRES });
-        };
-        let crs: Value = self.source.parse(text)?;
-        let properties = &crs["properties"];
-        let name = [&properties["name"], &properties["href"], &crs].into_iter().find_map(Value::as_str);
-        let name = name.map_or_else(|| format!("EPSG:{}", properties["code"]).replace('"', ""), str::to_owned);
-        Frame::named(&name).map_err(|message| self.source.error(text, message))
     }
 }
 

@@ -42,8 +42,8 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
     if builder.ids.is_empty() {
         return Err(input.error("the file has no nodes"));
     }
-    let frame = crs.map_or(Ok(Frame::METRES), |name| Frame::named(&name)).map_err(|message| input.error(message))?;
-    positions::locate(&mut builder, frame)?;
+    let frame = crs.as_deref().map_or(Ok(Frame::METRES), Frame::named).map_err(|message| input.error(message))?;
+    positions::locate(&mut builder, crs.as_deref(), frame)?;
     Ok(builder.finish())
 }
 
