@@ -81,13 +81,12 @@ impl Estimator {
                 let planned = runs.unwrap_or_else(|| stats::runs_for_probability(precision, confidence));
                 (Method::Proportion { times: Some(Times::default()) }, Some(planned))
             }
-            Question::Probability { threshold: Some(threshold), .. } => (
-                Method::Test(
-                    ThresholdTest::new(threshold.probability, threshold.at_least, precision, confidence)
-                        .hastened(shard.haste()),
-                ),
-                runs,
-            ),
+            Question::Probability { threshold: Some(threshold), .. } => {
+                let test = ThresholdTest::new(threshold.probability, threshold.at_least, precision, confidence);
+                // A shard cannot tell where the test will end. Unless its own runs decide, it prepares for a long one.
+                let foreseen = (shard != Shard::WHOLE).then(|| test.runs_if_long());
+                (Method::Test(test), runs.into_iter().chain(foreseen).min())
+            }
             Question::Expectation { range, .. } => {
                 let planned = runs.unwrap_or_else(|| stats::runs_for_mean(precision, confidence));
                 (Method::Mean(Mean::new(*range, planned, confidence), *range), Some(planned))

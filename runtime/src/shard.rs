@@ -26,10 +26,4 @@ impl Shard {
     pub(crate) fn share_of(self, runs: u64) -> u64 {
         runs.saturating_sub(self.index).div_ceil(self.count)
     }
-
-    /// No shard can tell where a sequential test will end, so each stops on this many times less evidence. The length
-    /// of a close test grows with the square of the evidence, so together they make about the runs that it needs.
-    pub(crate) fn haste(self) -> f64 {
-        (self.count as f64).sqrt()
-    }
 }

@@ -1,6 +1,5 @@
 //! `cpss merge`
 
-use std::collections::HashSet;
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
@@ -8,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use cpss_study::Part;
 
+use super::designs::Designs;
 use super::study::Study;
 use super::{run, sweep};
 use crate::Status;
@@ -26,7 +26,7 @@ pub fn merge(args: &MergeArgs, out: &mut impl Write) -> Result<Status> {
     let is_sweep = !job.axes.is_empty();
     ensure!(is_sweep || args.csv.is_none(), "`--csv` is for a sweep, and these are the parts of a run");
     let destination = args.csv.as_deref().map(|path| Destination::new(path, args.output.force)).transpose()?;
-    let Some(mut study) = Study::new(job, args.message_format, args.threads, HashSet::new())? else {
+    let Some(mut study) = Study::new(job, Designs::new(args.message_format), args.threads)? else {
         return Ok(Status::Error);
     };
     adopt(&mut study, parts)?;

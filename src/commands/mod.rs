@@ -4,6 +4,7 @@ mod check;
 mod cluster;
 mod compare;
 mod completions;
+mod designs;
 mod export;
 mod find;
 mod fmt;

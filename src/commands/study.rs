@@ -1,31 +1,25 @@
-//! Takes a job through its points: compiles the model of each, and answers its queries.
+//! Answers the queries of a job, a point at a time.
 //!
 //! What returns an `Option` gives nothing once it has reported an error.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
+use cpss_compiler::Options;
 use cpss_compiler::model::{Query, QueryKind};
-use cpss_compiler::{Checked, MapCache, Options};
-use cpss_grammar::Diagnostic;
 use cpss_runtime::{Observer, Recording, RunFault, Settings, Shard};
 use cpss_study::{Axis, Computed, Finding, Fingerprint, Job, Part, Point, Share};
 use rayon::ThreadPool;
 
 use super::Compiled;
+use super::designs::{Designs, name_point};
 use crate::arguments::{AnalysisArgs, MessageFormat, ThreadArgs};
-use crate::snapshot::Snapshot;
-use crate::{diagnostics, interrupt};
+use crate::interrupt;
 
 const SIMULATED_PRECISION: f64 = 0.01;
 const EXACT_PRECISION: f64 = 1e-9;
 /// Finer than this would take over a million million runs.
 const FINEST_SIMULATED_PRECISION: f64 = 1e-6;
-/// Checked models wait for their turn until they have this many places in all. The others are compiled again.
-const KEPT_PLACES: usize = 4_000_000;
-/// A model takes about as much memory as this many places do.
-const PLACES_PER_MODEL: usize = 4_000;
 
 pub fn job(args: &AnalysisArgs, axes: &[Axis]) -> Result<Job> {
     let AnalysisArgs { simulation, runs, confidence, exact, .. } = args;
@@ -51,59 +45,36 @@ pub struct Study {
     pub parts: Vec<Part>,
     /// Whether to estimate the probability of a threshold query, and not test it.
     pub ignores_thresholds: bool,
-    /// One for each point.
-    waiting: Vec<Option<Compiled>>,
-    files: Snapshot,
-    maps: MapCache,
-    shown_warnings: HashSet<String>,
-    format: MessageFormat,
+    designs: Designs,
     pool: ThreadPool,
 }
 
 impl Study {
     pub fn for_call(job: Job, args: &AnalysisArgs) -> Result<Option<Study>> {
-        Study::new(job, args.simulation.model.message_format, args.threads, HashSet::new())
+        Study::new(job, Designs::new(args.simulation.model.message_format), args.threads)
     }
 
-    /// Of another job, which will not repeat the warnings of this one.
     pub fn sibling(&self, job: Job, threads: ThreadArgs) -> Result<Option<Study>> {
-        Study::new(job, self.format, threads, self.shown_warnings.clone())
+        Study::new(job, self.designs.sibling(), threads)
     }
 
-    /// Checks the model at every point, so that a mistake in the last one costs no time.
-    pub fn new(
-        job: Job,
-        format: MessageFormat,
-        threads: ThreadArgs,
-        shown_warnings: HashSet<String>,
-    ) -> Result<Option<Study>> {
+    pub fn new(job: Job, mut designs: Designs, threads: ThreadArgs) -> Result<Option<Study>> {
+        let Some(first) = designs.check_all(&job)? else { return Ok(None) };
+        let queries: Vec<Query> = first.select(&job.queries)?.into_iter().cloned().collect();
+        ensure!(
+            !queries.is_empty(),
+            "the model has no query; add one, such as `query done = probability(eventually[<= 10](GUARD));`"
+        );
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.count.map_or(0, usize::from)).build()?;
-        let (queries, parts, ignores_thresholds, waiting, files, maps) = Default::default();
-        let mut study =
-            Study { job, queries, parts, ignores_thresholds, waiting, files, maps, shown_warnings, format, pool };
-        let mut places = 0;
-        for point in 0..study.job.point_count()? {
-            let Some(model) = study.compile(point)? else { return Ok(None) };
-            if point == 0 {
-                study.queries = model.select(&study.job.queries)?.into_iter().cloned().collect();
-                ensure!(
-                    !study.queries.is_empty(),
-                    "the model has no query; add one, such as `query done = probability(eventually[<= 10](GUARD));`"
-                );
-            }
-            places += model.network.world.spaces.iter().map(|space| space.map.graph.places()).sum::<usize>();
-            let has_room = point == 0 || places + point * PLACES_PER_MODEL <= KEPT_PLACES;
-            study.waiting.push(has_room.then_some(model));
-        }
-        Ok(Some(study))
+        Ok(Some(Study { job, queries, parts: Vec::new(), ignores_thresholds: false, designs, pool }))
     }
 
     pub fn point_count(&self) -> usize {
-        self.waiting.len()
+        self.designs.count()
     }
 
     pub fn fingerprint(&self) -> Result<Fingerprint> {
-        self.files.fingerprint()
+        self.designs.fingerprint()
     }
 
     pub fn simulates(&self) -> bool {
@@ -112,7 +83,7 @@ impl Study {
 
     /// After Ctrl-C, its findings may be partial.
     pub fn answer(&mut self, point: usize) -> Result<Option<Point>> {
-        let Some(model) = self.model(point)? else { return Ok(None) };
+        let Some(model) = self.designs.take(&self.job, point)? else { return Ok(None) };
         let queries = self.chosen(&model)?;
         let (simulated, others): (Vec<&Query>, Vec<&Query>) =
             queries.iter().partition(|query| self.is_simulated(query));
@@ -122,7 +93,7 @@ impl Study {
             let outcome = saved.map_or_else(|| self.go_through_states(&model, &others, observer), Ok);
             let outcome = model.unless_failed(outcome)?;
             if outcome.is_none() {
-                self.name_point(point)?;
+                name_point(&self.job, point)?;
             }
             anyhow::Ok(outcome.map(|others| (estimates.into_iter(), others.into_iter())))
         })??;
@@ -134,12 +105,12 @@ impl Study {
 
     /// A point whose findings were saved.
     pub fn recall(&mut self, point: usize, findings: Vec<Finding>) -> Result<Option<Point>> {
-        self.model(point)?.map(|model| self.point_of(model, point, findings)).transpose()
+        self.designs.take(&self.job, point)?.map(|model| self.point_of(model, point, findings)).transpose()
     }
 
     /// A fault is left out of a share. Merging meets it again, if one machine would have.
     pub fn share(&mut self, point: usize, shard: Shard) -> Result<Option<Share>> {
-        let Some(model) = self.model(point)? else { return Ok(None) };
+        let Some(model) = self.designs.take(&self.job, point)? else { return Ok(None) };
         let queries = self.chosen(&model)?;
         let (simulated, others): (Vec<&Query>, Vec<&Query>) =
             queries.iter().partition(|query| self.is_simulated(query));
@@ -162,30 +133,6 @@ impl Study {
     fn point_of(&self, model: Compiled, point: usize, findings: Vec<Finding>) -> Result<Point> {
         let findings = self.chosen(&model)?.into_iter().zip(findings).collect();
         Ok(Point { values: self.job.values_at(point), params: model.network.params, findings })
-    }
-
-    fn model(&mut self, point: usize) -> Result<Option<Compiled>> {
-        self.waiting[point].take().map_or_else(|| self.compile(point), |model| Ok(Some(model)))
-    }
-
-    fn compile(&mut self, point: usize) -> Result<Option<Compiled>> {
-        let replacements = self.job.replacements_at(point);
-        let Checked { sources, mut diagnostics, model } =
-            cpss_compiler::check_with_maps(&self.files, &self.job.file, &replacements, Some(&mut self.maps));
-        let network = model.map(cpss_compiler::integrate);
-        diagnostics.extend(network.iter().flat_map(cpss_compiler::lint));
-        // The words of one warning can differ from point to point.
-        let identity = |warning: &Diagnostic| {
-            let place = warning.span().map(|span| (&sources.file(span.file).path, span.range()));
-            format!("{} {place:?}", warning.code.as_str())
-        };
-        diagnostics.retain(|found| found.is_error() || !self.shown_warnings.contains(&identity(found)));
-        self.shown_warnings.extend(diagnostics.iter().map(identity));
-        diagnostics::show(&sources, &diagnostics, self.format)?;
-        if network.is_none() {
-            self.name_point(point)?;
-        }
-        Ok(network.map(|network| Compiled { sources, network, format: self.format }))
     }
 
     fn chosen(&self, model: &Compiled) -> Result<Vec<Query>> {
@@ -213,7 +160,7 @@ impl Study {
             return Ok(Some(Vec::new()));
         }
         let Some(executable) = model.lower(&Options { queries: queries.to_vec(), trace: false })? else {
-            return self.name_point(point).map(|()| None);
+            return name_point(&self.job, point).map(|()| None);
         };
         let recorded: Vec<&Recording> = self.parts.iter().map(|part| &part.shares[point].runs).collect();
         let (program, settings) = (&executable.program, self.job.settings);
@@ -225,7 +172,7 @@ impl Study {
                     error.message = format!("{}, {}", error.message, error.labels[0].message);
                 }
                 model.report(error)?;
-                self.name_point(point)?;
+                name_point(&self.job, point)?;
                 writeln!(io::stderr(), "To see the run: {}", self.replay_command(point, run))?;
                 Ok(None)
             }
@@ -249,16 +196,6 @@ impl Study {
             values.into_iter().map(|value| Finding::Computed(Computed { value, error: settings.error, states }));
         let mut verdicts = cpss_exact::verify(network, &claims, settings, observer)?.into_iter().map(Finding::Verified);
         Ok(queries.iter().filter_map(|query| if is_verify(query) { verdicts.next() } else { numbers.next() }).collect())
-    }
-
-    /// Says where in a sweep the error above arose.
-    fn name_point(&self, point: usize) -> Result<()> {
-        let varied: Vec<String> =
-            self.job.varied_at(point).iter().map(|(name, value)| format!("{name}={value}")).collect();
-        if !varied.is_empty() {
-            writeln!(io::stderr(), "This is at {}", varied.join(", "))?;
-        }
-        Ok(())
     }
 
     fn replay_command(&self, point: usize, run: u64) -> String {

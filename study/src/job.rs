@@ -50,7 +50,7 @@ impl Job {
         [self.fixed.clone(), self.varied_at(point)].concat()
     }
 
-    /// The first option that gives `other` different findings. The model may have moved, so its path is none.
+    /// The first option that gives `other` different findings. The path does not count, since a model may move.
     pub fn differing_option(&self, other: &Job) -> Option<&'static str> {
         fn sorted<T: Ord>(items: &[T]) -> std::collections::BTreeSet<&T> {
             items.iter().collect()
@@ -73,7 +73,7 @@ impl Job {
         agreements.into_iter().find(|(_, agrees)| !agrees).map(|(option, _)| option)
     }
 
-    /// The options that replace params at a point, choose the queries and decide the course of a run.
+    /// The options that decide the course of a run, which `cpss trace` takes too.
     pub fn options_for_a_run(&self, replacements: &[(String, String)]) -> Vec<(&'static str, String)> {
         let replaced = replacements.iter().map(|(name, value)| ("--set", format!("{name}={value}")));
         replaced

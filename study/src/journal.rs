@@ -38,7 +38,10 @@ impl Journal {
 
     pub fn check_is_of(&self, job: &Job, fingerprint: Fingerprint) -> Result<()> {
         if let Some(option) = self.job.differing_option(job) {
-            bail!("it was started with a different `{option}`: {}", self.job.arguments().join(" "));
+            bail!(
+                "it was started with a different `{option}`; its options were: {}",
+                self.job.arguments()[1..].join(" ")
+            );
         }
         ensure!(
             self.fingerprint == fingerprint,

@@ -11,6 +11,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// As a multiple of the mean length of the slowest test.
+const LONG_TEST: f64 = 3.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Verdict {
     Holds,
@@ -43,9 +46,15 @@ impl ThresholdTest {
         ThresholdTest { holds, fails, at_least, limit: -(1.0 - confidence).ln(), verdict }
     }
 
-    /// Ends on less evidence, and so promises nothing unless `factor` is 1.
-    pub(crate) fn hastened(self, factor: f64) -> ThresholdTest {
-        ThresholdTest { limit: self.limit / factor, ..self }
+    /// More runs than most tests take, whatever the probability. A ratio without drift is the slowest: on average it
+    /// takes the square of the limit over the variance of a step.
+    pub(crate) fn runs_if_long(&self) -> u64 {
+        let mean_runs = |ratio: &LogRatio| {
+            let (up, down) = (self.limit / ratio.if_seen, self.limit / -ratio.if_not_seen);
+            up.max(1.0) * down.max(1.0)
+        };
+        let moving = [&self.holds, &self.fails].into_iter().filter(|ratio| ratio.value.is_finite());
+        (LONG_TEST * moving.map(mean_runs).fold(0.0, f64::max)) as u64
     }
 
     /// Adds one run. `None` is undecided, and counts against both `Holds` and `Fails`.
