@@ -30,7 +30,8 @@ pub fn listen() -> anyhow::Result<()> {
             std::process::exit(crate::Status::Error as i32);
         }
     };
-    Ok(*HANDLER.get_or_init(|| ctrlc::set_handler(on_signal)).as_ref()?)
+    HANDLER.get_or_init(|| ctrlc::set_handler(on_signal)).as_ref()?;
+    Ok(())
 }
 
 pub fn was_requested() -> bool {

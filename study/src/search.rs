@@ -33,17 +33,23 @@ impl Search {
     }
 
     pub fn next_candidate(&self) -> Option<usize> {
-        (!self.open.is_empty()).then(|| match self.strategy {
-            Strategy::Scan => self.open.start,
-            Strategy::Bisect => self.open.start.midpoint(self.open.end - 1),
-        })
+        let middle = |range: Range<usize>| (!range.is_empty()).then(|| range.start.midpoint(range.end - 1));
+        match self.strategy {
+            Strategy::Scan => self.open.clone().next(),
+            // After a close call, it also looks for where the close calls begin.
+            Strategy::Bisect => middle(self.open.clone()).or_else(|| {
+                let unrefuted = self.unrefuted();
+                let close_calls = self.tested_as(Verdict::TooClose).filter(|at| unrefuted.contains(at));
+                middle(unrefuted.start..close_calls.min().unwrap_or(unrefuted.end))
+            }),
+        }
     }
 
     pub fn add(&mut self, candidate: usize, verdict: Verdict) {
         self.tested.push((candidate, verdict));
         match verdict {
             Verdict::Holds => self.open.end = candidate,
-            Verdict::Fails | Verdict::TooClose => self.open.start = candidate + 1,
+            Verdict::Fails | Verdict::TooClose => self.open.start = self.open.start.max(candidate + 1),
         }
     }
 
@@ -54,11 +60,19 @@ impl Search {
 
     /// The candidates before that one at which it was not refuted.
     pub fn doubtful(&self) -> Vec<usize> {
-        let with = |wanted| self.tested.iter().filter(move |(_, verdict)| *verdict == wanted).map(|(at, _)| *at);
         match self.strategy {
-            Strategy::Scan => with(Verdict::TooClose).collect(),
-            Strategy::Bisect => (with(Verdict::Fails).max().map_or(0, |last| last + 1)..self.open.end).collect(),
+            Strategy::Scan => self.tested_as(Verdict::TooClose).collect(),
+            Strategy::Bisect => self.unrefuted().collect(),
         }
+    }
+
+    /// From after the last candidate that failed, up to the first that held.
+    fn unrefuted(&self) -> Range<usize> {
+        self.tested_as(Verdict::Fails).max().map_or(0, |last| last + 1)..self.open.end
+    }
+
+    fn tested_as(&self, wanted: Verdict) -> impl Iterator<Item = usize> {
+        self.tested.iter().filter(move |(_, verdict)| *verdict == wanted).map(|(candidate, _)| *candidate)
     }
 }
 
@@ -89,8 +103,12 @@ mod tests {
     }
 
     #[test]
-    fn bisection_claims_nothing_of_what_it_skipped_below_a_close_call() {
-        let (found, doubtful, _) = search(Strategy::Bisect, &[Fails, Fails, TooClose, Holds, Holds]);
-        assert_eq!((found, doubtful), (Some(3), vec![0, 1, 2]));
+    fn bisection_finds_both_ends_of_the_close_calls() {
+        for (first, end) in (0..=20).flat_map(|first| (first..=20).map(move |end| (first, end))) {
+            let verdicts = [vec![Fails; first], vec![TooClose; end - first], vec![Holds; 20 - end]].concat();
+            let (found, doubtful, tests) = search(Strategy::Bisect, &verdicts);
+            assert_eq!((found, doubtful), ((end < 20).then_some(end), (first..end).collect()));
+            assert!(tests <= 10);
+        }
     }
 }
