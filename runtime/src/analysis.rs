@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::bytecode::Program;
 use crate::estimator::{Answer, Estimator, HOPELESS_RUNS};
 use crate::fault::RunFault;
+use crate::machine::Simulator;
 use crate::recording::{Playback, Recorder, Recording};
 use crate::run::{Ending, Runner, Sample};
 use crate::shard::Shard;
@@ -109,6 +110,7 @@ fn sample(
 ) -> Result<Vec<Estimator>, RunFault> {
     let mut estimators: Vec<Estimator> =
         program.questions.iter().map(|question| Estimator::new(question, settings, shard)).collect();
+    let simulator = Simulator::new(program);
     let mut runners: Vec<Option<Runner>> = (0..rayon::current_num_threads()).map(|_| None).collect();
     let mut done = 0;
     while !observer.cancel.load(Ordering::Relaxed) {
@@ -137,7 +139,7 @@ fn sample(
         };
 
         let work = |runner: &mut _| {
-            wave.work(Option::get_or_insert_with(runner, || Runner::new(program, settings.max_steps, None)))
+            wave.work(Option::get_or_insert_with(runner, || Runner::new(&simulator, settings.max_steps, None)))
         };
         let mut chunks: Vec<Chunk> = runners.par_iter_mut().flat_map_iter(work).collect();
         chunks.sort_unstable_by_key(|chunk| chunk.runs.start);

@@ -1,17 +1,19 @@
 //! One run, followed by the monitors of all its queries until each has its answer.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
-use crate::bytecode::Program;
+use crate::bytecode::{Program, Tier};
 use crate::fault::{Fault, Trap};
 use crate::instant;
-use crate::machine::{Event, Listener, Machine};
+use crate::machine::{Attention, Entry, Event, Listener, Machine, Pause, Simulator};
 use crate::monitor::{Moment, Monitor};
 
 /// The default step limits of a query without and with a time bound.
 pub const OPEN_STEP_LIMIT: u64 = 1_000_000;
 pub const BOUNDED_STEP_LIMIT: u64 = 100_000_000;
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
+const COMPILE_TIME_PER_INSTRUCTION: Duration = Duration::from_micros(30);
 
 /// What one run says about one query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +44,7 @@ pub enum Ending {
 struct Query {
     monitor: Monitor,
     step_limit: u64,
-    /// Its bit of `Machine::touched_queries`.
+    /// Its bit of `Op::Touch`.
     mask: u64,
     sees_everything: bool,
 }
@@ -53,43 +55,50 @@ pub(crate) struct Runner<'p> {
     machine: Machine<'p>,
     queries: Vec<Query>,
     open: Vec<usize>,
-    steps: u64,
-    /// The earliest alarm of an open query, and what must be touched for any of them to care.
-    alarm: f64,
-    mask: u64,
-    sees_everything: bool,
+    least_step_limit: u64,
+    /// What the open queries need to see.
+    attention: Attention,
+    /// When interpreting will have taken as long as compiling would.
+    native_from: Option<Instant>,
     pub samples: Vec<Sample>,
 }
 
 impl<'p> Runner<'p> {
-    pub fn new(program: &'p Program, max_steps: Option<u64>, listener: Option<Listener<'p>>) -> Runner<'p> {
+    pub fn new(simulator: &'p Simulator<'p>, max_steps: Option<u64>, listener: Option<Listener<'p>>) -> Runner<'p> {
+        let program = simulator.program();
         let queries = program.questions.iter().enumerate().map(|(index, question)| {
             let default = if question.horizon().is_finite() { BOUNDED_STEP_LIMIT } else { OPEN_STEP_LIMIT };
             let monitor = Monitor::new(question);
             let sees_everything = monitor.sees_every_transition();
             Query { monitor, step_limit: max_steps.unwrap_or(default), mask: 1 << (index % 64), sees_everything }
         });
+        let queries: Vec<Query> = queries.collect();
+        // A run with a fault is repeated after native code, and a listener must not hear it twice.
+        let native_from = match if listener.is_some() { Tier::Interpreted } else { program.tier } {
+            Tier::Automatic => Some(Instant::now() + COMPILE_TIME_PER_INSTRUCTION * program.code.len() as u32),
+            Tier::Native => Some(Instant::now()),
+            Tier::Interpreted => None,
+        };
         Runner {
-            machine: Machine::new(program, listener),
-            queries: queries.collect(),
+            machine: Machine::new(simulator, listener),
+            least_step_limit: queries.iter().map(|query| query.step_limit).min().unwrap_or(u64::MAX),
+            queries,
             open: Vec::new(),
-            steps: 0,
-            alarm: 0.0,
-            mask: 0,
-            sees_everything: false,
+            attention: Attention { alarm: 0.0, event_limit: 0, look_from: 0.0, queries: 0 },
+            native_from,
             samples: vec![Sample { reading: Reading::Undecided, steps: 0 }; program.questions.len()],
         }
     }
 
     /// Fills in `samples` for the given queries. Which they are decides only where the run stops, never its course.
     pub fn run(&mut self, seed: u64, run: u64, queries: &[usize], cancel: &AtomicBool) -> Result<Ending, Fault> {
-        self.open.clear();
-        for index in queries {
-            self.queries[*index].monitor.reset();
-            self.open.push(*index);
+        let mut ending = self.simulate(seed, run, queries, cancel);
+        if ending.is_err() && self.machine.go_interpreted() {
+            ending = self.simulate(seed, run, queries, cancel);
+            assert!(matches!(ending, Err(_) | Ok(Ending::Cancelled)), "only native code finds a fault in run {run}");
+            self.native_from = Some(Instant::now());
         }
-        self.steps = 0;
-        self.simulate(seed, run, cancel).or_else(|trap| {
+        ending.or_else(|trap| {
             // A nested monitor may not have noticed yet that the run could have stopped before the fault.
             let fault = self.machine.describe(trap);
             self.close_where(|query| query.monitor.conclude(fault.time));
@@ -97,55 +106,71 @@ impl<'p> Runner<'p> {
         })
     }
 
-    fn simulate(&mut self, seed: u64, run: u64, cancel: &AtomicBool) -> Result<Ending, Trap> {
+    fn simulate(&mut self, seed: u64, run: u64, queries: &[usize], cancel: &AtomicBool) -> Result<Ending, Trap> {
+        self.open.clear();
+        for index in queries {
+            self.queries[*index].monitor.reset();
+            self.open.push(*index);
+        }
+        if cancel.load(Ordering::Relaxed) {
+            return Ok(Ending::Cancelled);
+        }
         self.machine.begin(seed, run)?;
+        self.attention.event_limit = self.next_check(0).min(self.least_step_limit);
+        self.machine.take_touched();
         self.observe(u64::MAX, false)?;
-        // Timers that fire blocked count towards the step limit, or they could go on for ever.
-        let (mut events, mut next_check, mut ending) = (0, 0, Ending::Answered);
+        let mut entry = Entry::Draw;
         while !self.open.is_empty() {
-            let upcoming = self.machine.upcoming();
-            if self.alarm <= upcoming.time {
-                self.wait_until(upcoming.time)?;
-                if self.open.is_empty() {
-                    break;
-                }
-                if upcoming.time.is_infinite() {
-                    self.close_where(|query| query.monitor.conclude(f64::INFINITY));
-                    return Ok(Ending::Deadlock);
-                }
-            }
-            if events >= next_check {
-                if cancel.load(Ordering::Relaxed) {
-                    return Ok(Ending::Cancelled);
-                }
-                next_check = events + STEPS_BETWEEN_CHECKS;
-                self.close_where(|query| {
-                    let is_over = events >= query.step_limit;
-                    next_check = next_check.min(if is_over { u64::MAX } else { query.step_limit });
-                    is_over.then(|| query.monitor.conclude(upcoming.time).unwrap_or(Reading::Undecided))
-                });
-                if self.open.is_empty() {
-                    ending = Ending::StepLimit;
-                    break;
-                }
-            }
-            events += 1;
-            if self.machine.advance(upcoming)? {
-                self.steps += 1;
-                let touched = self.machine.touched_queries;
-                if (touched & self.mask != 0) | self.sees_everything | !instant::before(self.machine.now(), self.alarm)
-                {
-                    self.observe(touched, true)?;
-                }
+            entry = match self.machine.proceed(entry, self.attention)? {
+                Pause::AfterStep(touched) => self.observe(touched, true).map(|()| Entry::Draw)?,
+                Pause::BeforeStep(time) => match self.before_step(time, cancel)? {
+                    Some(ending) => return Ok(ending),
+                    None => Entry::Advance,
+                },
+            };
+        }
+        Ok(Ending::Answered)
+    }
+
+    /// Gives the ending if the run stops short of its next step, which comes at `time`.
+    fn before_step(&mut self, time: f64, cancel: &AtomicBool) -> Result<Option<Ending>, Trap> {
+        if self.attention.alarm <= time {
+            self.wait_until(time)?;
+            if self.open.is_empty() {
+                return Ok(Some(Ending::Answered));
+            } else if time.is_infinite() {
+                self.close_where(|query| query.monitor.conclude(f64::INFINITY));
+                return Ok(Some(Ending::Deadlock));
             }
         }
-        Ok(ending)
+        // Timers that fire blocked count towards the step limit, or they could go on for ever.
+        let events = self.machine.events();
+        if events < self.attention.event_limit {
+            return Ok(None);
+        } else if cancel.load(Ordering::Relaxed) {
+            return Ok(Some(Ending::Cancelled));
+        }
+        let mut limit = self.next_check(events);
+        self.close_where(|query| {
+            let is_over = events >= query.step_limit;
+            limit = limit.min(if is_over { u64::MAX } else { query.step_limit });
+            is_over.then(|| query.monitor.conclude(time).unwrap_or(Reading::Undecided))
+        });
+        self.attention.event_limit = limit;
+        Ok(self.open.is_empty().then_some(Ending::StepLimit))
+    }
+
+    /// Changes to native code when it is time, and says after how many events to look up again.
+    fn next_check(&mut self, events: u64) -> u64 {
+        if self.native_from.take_if(|time| *time <= Instant::now()).is_some() {
+            self.machine.go_native();
+        }
+        events + if self.native_from.is_some() { STEPS_BETWEEN_CHECKS / 64 } else { STEPS_BETWEEN_CHECKS }
     }
 
     /// Shows a settled state to the monitors that it concerns.
     #[inline(never)]
     fn observe(&mut self, touched: u64, transition: bool) -> Result<(), Trap> {
-        self.machine.touched_queries = 0;
         self.visit_open(|query, machine| {
             let concerned = touched & query.mask != 0 || query.sees_everything;
             if concerned || !instant::before(machine.now(), query.monitor.alarm) {
@@ -182,20 +207,22 @@ impl<'p> Runner<'p> {
         &mut self,
         mut answer: impl FnMut(&mut Query, &mut Machine) -> Result<Option<Reading>, Trap>,
     ) -> Result<(), Trap> {
-        (self.alarm, self.mask, self.sees_everything) = (f64::INFINITY, 0, false);
+        let (mut alarm, mut queries, mut sees_everything) = (f64::INFINITY, 0, false);
         let mut position = 0;
         while let Some(&index) = self.open.get(position) {
             let query = &mut self.queries[index];
             if let Some(reading) = answer(query, &mut self.machine)? {
-                self.samples[index] = Sample { reading, steps: self.steps };
+                self.samples[index] = Sample { reading, steps: self.machine.steps() };
                 self.open.swap_remove(position);
             } else {
-                self.alarm = self.alarm.min(query.monitor.alarm);
-                self.mask |= query.mask;
-                self.sees_everything |= query.sees_everything;
+                alarm = alarm.min(query.monitor.alarm);
+                queries |= query.mask;
+                sees_everything |= query.sees_everything;
                 position += 1;
             }
         }
+        let look_from = if sees_everything { 0.0 } else { alarm };
+        self.attention = Attention { alarm, look_from, queries, ..self.attention };
         Ok(())
     }
 }
@@ -216,8 +243,9 @@ pub fn replay(
     cancel: &AtomicBool,
     listener: &mut (dyn FnMut(Event) + Send),
 ) -> Replay {
-    let mut runner = Runner::new(program, max_steps, Some(listener));
+    let simulator = Simulator::new(program);
+    let mut runner = Runner::new(&simulator, max_steps, Some(listener));
     let queries: Vec<usize> = (0..program.questions.len()).collect();
     let ending = runner.run(seed, run, &queries, cancel);
-    Replay { ending, steps: runner.steps, readings: runner.samples.iter().map(|sample| sample.reading).collect() }
+    Replay { ending, steps: runner.machine.steps(), readings: runner.samples.iter().map(|sample| sample.reading).collect() }
 }

@@ -5,6 +5,7 @@
 
 mod exact;
 mod generator;
+mod native;
 mod oracle;
 mod paper;
 mod shrink;

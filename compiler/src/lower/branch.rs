@@ -168,7 +168,7 @@ impl Lowerer<'_> {
         // A task wants to know what holds from now until it is woken, so it looks just after the instant.
         let looks_ahead = matches!(self.frame.watcher, Watcher::Task(_));
         match self.frame.watcher {
-            Watcher::Task(_) => self.asm.emit(Op::Alarm { time }),
+            Watcher::Task(tasks) => self.asm.emit(Op::Alarm { group: tasks as u32, time }),
             Watcher::Query(_) => self.asm.emit(Op::QueryAlarm { time }),
             Watcher::Nobody | Watcher::Tally(_) => {}
         }
@@ -219,7 +219,7 @@ impl Lowerer<'_> {
             _ => self.skippable(|this, next| {
                 let labels: Vec<Label> = targets.iter().map(|target| target.unwrap_or(next)).collect();
                 let ((base, index), table) = (this.flatten(&cell), this.asm.switch_table(&labels));
-                this.asm.emit(Op::Switch { base, index, table });
+                this.asm.emit(Op::Switch { base, index, table, count: targets.len() as u32 });
             }),
         }
     }

@@ -18,11 +18,11 @@ impl<'n> Lowerer<'n> {
     }
 
     pub(super) fn start(&mut self, timer: TasksId, index: Reg) {
-        self.schedule(Op::Start { tasks: self.layout.tasks[timer].first, index });
+        self.schedule(Op::Start { group: timer as u32, index });
     }
 
     fn stop(&mut self, timer: TasksId, index: Reg) {
-        self.schedule(Op::Stop { tasks: self.layout.tasks[timer].first, index });
+        self.schedule(Op::Stop { group: timer as u32, index });
     }
 
     pub(super) fn is_drawn(&self, timer: TasksId) -> bool {
@@ -54,22 +54,22 @@ impl<'n> Lowerer<'n> {
         }
         layout.edges[to].iter().for_each(|timer| self.start(*timer, agent));
         if let Some(stay) = layout.stay.filter(|_| self.pauses_stay(class, from) != self.pauses_stay(class, to)) {
-            let (tasks, index) = (self.layout.tasks[stay].first, agent);
+            let (group, index) = (stay as u32, agent);
             self.schedule(match (self.pauses_stay(class, to), self.is_drawn(stay)) {
-                (true, true) => Op::Pause { tasks, index },
-                (true, false) => Op::Stop { tasks, index },
-                (false, true) => Op::Resume { tasks, index },
-                (false, false) => Op::Start { tasks, index },
+                (true, true) => Op::Pause { group, index },
+                (true, false) => Op::Stop { group, index },
+                (false, true) => Op::Resume { group, index },
+                (false, false) => Op::Start { group, index },
             });
         }
         if let Some(interaction) = layout.interaction {
-            let tasks = self.layout.tasks[interaction].first;
+            let group = interaction as u32;
             if locations[to].is_fleeting() {
-                self.schedule(Op::Ready { tasks, index: agent, to: self.choices[class.index()][to] });
+                self.schedule(Op::Ready { group, index: agent, to: self.choices[class.index()][to] });
             } else if to == IN_PLACE || !locations[to].choices.is_empty() {
                 self.wake(interaction, agent);
             } else {
-                self.schedule(Op::Unready { tasks, index: agent });
+                self.schedule(Op::Unready { group, index: agent });
             }
         }
         // Where the predicates were not tested, a change to them may have gone unheeded.
@@ -206,7 +206,7 @@ impl<'n> Lowerer<'n> {
             .chain(layout.edges.iter().flatten())
             .for_each(|timer| self.stop(*timer, Reg::ME));
         if let Some(interaction) = layout.interaction {
-            self.schedule(Op::Unready { tasks: self.layout.tasks[interaction].first, index: Reg::ME });
+            self.schedule(Op::Unready { group: interaction as u32, index: Reg::ME });
         }
         self.set_location(class, Reg::ME, to);
         if layout.places.is_some() {

@@ -195,6 +195,7 @@ impl<'n> Lowerer<'n> {
             state_size: self.layout.memory.cells,
             data: self.memory.data,
             ring_nodes: self.memory.ring_nodes as u32,
+            tier: Default::default(),
             ordered_outcomes: self.network.automata.iter().any(has_blocks),
         };
         Executable { program, sites: assembly.sites, notes: self.notes.unwrap_or_default(), titles }

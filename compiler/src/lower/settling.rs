@@ -57,7 +57,7 @@ impl Lowerer<'_> {
             self.note(Note::Outcome { class, to: rule.to }, &[Reg::ME, Reg::HERE]);
             self.abort(automaton);
             self.block(&rule.body);
-            self.asm.emit(Op::Finish { to: *commit });
+            self.asm.emit(Op::Finish { group: tasks as u32, to: *commit });
             self.give(0);
         }
         for (outcome, (rule, commit)) in automaton.outcomes.iter().zip(commits).enumerate() {
@@ -83,7 +83,7 @@ impl Lowerer<'_> {
     }
 
     fn interaction(&mut self, automaton: &Automaton, tasks: TasksId) {
-        let (class, locations, first) = (automaton.class, &automaton.locations, self.layout.tasks[tasks].first);
+        let (class, locations, group) = (automaton.class, &automaton.locations, tasks as u32);
         let Class { name, span, .. } = &self.world[class];
         let entries: Vec<Label> = automaton.entries.iter().map(|_| self.asm.label()).collect();
         let (tests, done): (Vec<Label>, _) = (locations.iter().map(|_| self.asm.label()).collect(), self.asm.label());
@@ -96,16 +96,16 @@ impl Lowerer<'_> {
         });
         self.watched_by(Watcher::Task(tasks), |this| {
             this.frame.location = Some(IN_PLACE);
-            this.find_entry(automaton, first, &entries);
+            this.find_entry(automaton, group, &entries);
             for (at, location) in locations.iter().enumerate().filter(|(_, location)| is_open(location)) {
                 this.asm.bind(tests[at]);
                 this.frame.location = Some(at);
                 this.skippable(|this, ready| {
                     this.branch_if_has_choice(location, ready);
-                    this.asm.emit(Op::Unready { tasks: first, index: Reg::ME });
+                    this.asm.emit(Op::Unready { group, index: Reg::ME });
                     this.give(0);
                 });
-                this.asm.emit(Op::Ready { tasks: first, index: Reg::ME, to: this.choices[class.index()][at] });
+                this.asm.emit(Op::Ready { group, index: Reg::ME, to: this.choices[class.index()][at] });
                 this.give(0);
             }
         });
@@ -128,7 +128,7 @@ impl Lowerer<'_> {
     }
 
     /// Makes the first enabled entry the agent's step, and arms each `when` whose guard is false.
-    fn find_entry(&mut self, automaton: &Automaton, tasks: u32, steps: &[Label]) {
+    fn find_entry(&mut self, automaton: &Automaton, group: u32, steps: &[Label]) {
         let (found, one, is_single) = (self.asm.temporary(), self.asm.constant(1), steps.len() == 1);
         if !is_single {
             self.asm.copy(found, Reg::ZERO);
@@ -149,7 +149,7 @@ impl Lowerer<'_> {
                 this.skippable(|this, lapsed| {
                     this.branch(&entry.guard, false, lapsed);
                     if_armed(this, false, next);
-                    this.asm.emit(Op::Ready { tasks, index: Reg::ME, to: *step });
+                    this.asm.emit(Op::Ready { group, index: Reg::ME, to: *step });
                     if is_single {
                         this.give(0);
                     }
@@ -166,7 +166,7 @@ impl Lowerer<'_> {
             if !is_single {
                 this.jump_if(Comparison::Ne, found, Reg::ZERO, false, ready);
             }
-            this.asm.emit(Op::Unready { tasks, index: Reg::ME });
+            this.asm.emit(Op::Unready { group, index: Reg::ME });
         });
         self.give(0);
     }

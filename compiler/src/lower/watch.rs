@@ -41,7 +41,7 @@ impl Lowerer<'_> {
         self.found.readers_of(field).subscriptions.insert(reach);
         let rings = self.layout.rings.get(&(field, reach)).copied().unwrap_or_default();
         let nodes = self.memory.ring_nodes(group.count as usize);
-        self.asm.emit(Op::Watch { nodes, rings, index });
+        self.asm.emit(Op::Watch { group: tasks as u32, nodes, rings, index });
     }
 
     /// The narrowest subscription that covers every value that `row` takes in one evaluation.
@@ -118,7 +118,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn wake(&mut self, tasks: TasksId, index: Reg) {
-        self.schedule(Op::Wake { tasks: self.layout.tasks[tasks].first, index });
+        self.schedule(Op::Wake { group: tasks as u32, index });
     }
 
     fn notify(&mut self, field: Field, reach: Reach, rings: u32, row: Reg) {

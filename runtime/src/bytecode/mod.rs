@@ -11,5 +11,5 @@ pub use distribution::Distribution;
 pub use exhaustive::{Address, Exhaustive, StateCell};
 pub use op::{Fired, Op, Pc, Reg};
 pub use operation::{Operation, Word, from_real, to_real};
-pub use program::{Program, Role, TaskGroup, TimerKind};
+pub use program::{Program, Role, TaskGroup, Tier, TimerKind};
 pub use query::{ATOM_FINAL, ATOM_TRUE, Path, Question, Statistic, Threshold, Window};

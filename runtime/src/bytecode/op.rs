@@ -42,7 +42,7 @@ pub enum Fired {
     Skipped = 2,
 }
 
-/// A task is named by `tasks + index`: the first of its group, and a register with the instance.
+/// A task is named by its group, and a register with the instance. Without `index`, it is the running one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[rustfmt::skip]
 pub enum Op {
@@ -83,8 +83,8 @@ pub enum Op {
     JumpIfLeReal { a: Reg, b: Reg, to: Pc },
     /// Jumps if whether `low <= heap[base + index] <= low + span` equals `inside`.
     JumpIfCell { base: u32, index: Reg, low: Reg, span: Reg, inside: bool, to: Pc },
-    /// Jumps to `switches[table + heap[base + index]]`.
-    Switch { base: u32, index: Reg, table: u32 },
+    /// Jumps to `switches[table + heap[base + index]]`. The table has `count` entries.
+    Switch { base: u32, index: Reg, table: u32, count: u32 },
     Return { value: Reg },
 
     // Loops. Each `Next` stands at the bottom: while `cursor < end` it sets `item`, advances and jumps back.
@@ -124,13 +124,13 @@ pub enum Op {
     Gather { count: Reg, buffer: u32, rings: u32, index: Reg },
 
     // Waking only the tasks that a change concerns
-    Wake { tasks: u32, index: Reg },
+    Wake { group: u32, index: Reg },
     /// Subscribes the running task to ring `rings + index`, through its own node `nodes + ME`.
-    Watch { nodes: u32, rings: u32, index: Reg },
+    Watch { group: u32, nodes: u32, rings: u32, index: Reg },
     /// Wakes a ring's subscribers and empties it.
     Notify { rings: u32, index: Reg },
     /// Wakes the running task at that time, if it is still to come.
-    Alarm { time: Reg },
+    Alarm { group: u32, time: Reg },
     /// Like `Alarm`, for the query being evaluated.
     QueryAlarm { time: Reg },
     /// Marks queries to be evaluated again: query `i` is bit `i % 64`.
@@ -138,14 +138,14 @@ pub enum Op {
 
     // Steps and timers
     /// The agent has a step that takes no time, and `to` takes it.
-    Ready { tasks: u32, index: Reg, to: Pc },
-    Unready { tasks: u32, index: Reg },
+    Ready { group: u32, index: Reg, to: Pc },
+    Unready { group: u32, index: Reg },
     /// The running agent takes an outcome: `to` runs at the end of the round.
-    Finish { to: Pc },
-    Start { tasks: u32, index: Reg },
-    Stop { tasks: u32, index: Reg },
-    Pause { tasks: u32, index: Reg },
-    Resume { tasks: u32, index: Reg },
+    Finish { group: u32, to: Pc },
+    Start { group: u32, index: Reg },
+    Stop { group: u32, index: Reg },
+    Pause { group: u32, index: Reg },
+    Resume { group: u32, index: Reg },
 
     /// Records an event. Only programs compiled for tracing have these.
     Note { note: u32, values: [Reg; 4] },
@@ -176,7 +176,7 @@ impl Op {
             | Op::PickInRow { to, .. }
             | Op::Flip { to, .. }
             | Op::Ready { to, .. }
-            | Op::Finish { to } => Some(to),
+            | Op::Finish { to, .. } => Some(to),
             _ => None,
         }
     }

@@ -35,6 +35,17 @@ pub struct Program {
     pub questions: Vec<Question>,
     /// Set if the program is for going through all states, and not for simulation.
     pub exhaustive: Option<Exhaustive>,
+    pub tier: Tier,
+}
+
+/// Which engine runs a program. For one seed, all give the same runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tier {
+    /// Interprets until that has taken about as long as compiling would.
+    #[default]
+    Automatic,
+    Interpreted,
+    Native,
 }
 
 /// One task for each agent of a class or place of a space. A task runs its routine when something wakes it.

@@ -10,7 +10,7 @@ use self::store::Store;
 use self::vanishing::{Row, Target};
 use crate::bytecode::{Exhaustive, Program, Word};
 use crate::fault::Trap;
-use crate::machine::{Saved, Stepper};
+use crate::machine::{Saved, Simulator, Stepper};
 use crate::{Fault, Observer};
 
 const PASSES_BETWEEN_CHECKS: u64 = 1 << 10;
@@ -109,8 +109,9 @@ pub fn explore(program: &Program, plan: &Exhaustive, limits: Limits, observer: &
         rates: Vec::new(),
         observed,
     };
+    let simulator = Simulator::new(program);
     let mut search =
-        Search { stepper: Stepper::new(program, plan), space, unsettled: store, limits, observer, passes: 0 };
+        Search { stepper: Stepper::new(&simulator, plan), space, unsettled: store, limits, observer, passes: 0 };
     let result = search.run(program, plan);
     observer.states.store(0, Relaxed);
     let space = &search.space;
@@ -178,19 +179,19 @@ impl Search<'_> {
         row: &mut Row,
         step: impl Fn(&mut Stepper) -> Result<bool, Trap>,
     ) -> Result<(), Stop> {
-        self.stepper.machine.trail.restart();
+        self.stepper.trail().restart();
         while step(&mut self.stepper)? {
             let target = if self.stepper.settle(may_choose)? {
                 Target::Settled(self.space.store.insert(self.stepper.cells()?))
             } else {
                 Target::Unsettled(self.unsettled.insert(self.stepper.cells()?))
             };
-            row.push((target, weight * self.stepper.machine.trail.probability));
+            row.push((target, weight * self.stepper.trail().probability));
             self.passes += 1;
             if self.passes.is_multiple_of(PASSES_BETWEEN_CHECKS) {
                 self.check_limits(row.len())?;
             }
-            if !self.stepper.machine.trail.advance() {
+            if !self.stepper.trail().advance() {
                 break;
             }
             self.stepper.restore(from)?;

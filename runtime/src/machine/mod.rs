@@ -1,24 +1,35 @@
-//! The state of one run, and how a run begins.
+//! The state of one run, how a run begins, and which engine carries it on.
 
 mod agenda;
+mod drawn;
+mod engine;
 mod interpreter;
-mod race;
-mod rings;
-mod scheduler;
+mod native;
+mod plan;
+mod round;
+mod rules;
+mod services;
 mod stepper;
-mod stepping;
-mod timers;
 mod trail;
+mod values;
+
+use std::cell::{Cell, RefCell};
+use std::sync::OnceLock;
 
 use cpss_maps::Router;
 use rand::{Rng, SeedableRng};
-use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+use rand_xoshiro::SplitMix64;
 
-use self::scheduler::Scheduler;
+use self::drawn::Drawn;
+use self::interpreter::{Exit, Interpreter};
+use self::native::Native;
+use self::plan::{FIRST_REGISTER, FIXED_WORDS, Plan, Scalar, Stage};
+use self::rules::DEAF;
+pub use self::rules::{Entry, ZERO_TIME_STEPS};
 pub(crate) use self::stepper::{Saved, Stepper};
-pub use self::stepping::ZERO_TIME_STEPS;
+use self::values::Run;
 use crate::bytecode::{Pc, Program, Reg, Word, from_real, to_real};
-use crate::fault::{Fault, Trap};
+use crate::fault::{Fault, FaultKind, Trap};
 use crate::instant;
 
 /// A `Note` instruction that was executed.
@@ -31,94 +42,151 @@ pub struct Event {
 
 pub type Listener<'p> = &'p mut (dyn FnMut(Event) + Send);
 
+/// What the machines of all threads share.
+pub struct Simulator<'p> {
+    plan: Plan<'p>,
+    /// Compiled when the first machine asks for it.
+    native: OnceLock<Option<Native>>,
+}
+
+impl<'p> Simulator<'p> {
+    pub fn new(program: &'p Program) -> Simulator<'p> {
+        Simulator { plan: Plan::new(program), native: OnceLock::new() }
+    }
+
+    pub fn program(&self) -> &'p Program {
+        self.plan.program
+    }
+}
+
+/// The part of a machine that only services touch.
+pub struct Host<'p> {
+    drawn: RefCell<Drawn>,
+    round: RefCell<round::Round>,
+    routers: RefCell<Vec<Router>>,
+    /// Candidates for a loop or a pick, each with the bits of its weight if it has one.
+    stack: RefCell<Vec<Word>>,
+    members: RefCell<Vec<Word>>,
+    /// Stands in for the random stream when every choice is gone through.
+    trail: RefCell<trail::Trail>,
+    listener: RefCell<Option<Listener<'p>>>,
+    note: Cell<u32>,
+    noted_fault: Cell<FaultKind>,
+}
+
 /// The state from which every run starts.
 struct Snapshot {
-    registers: Vec<Word>,
-    heap: Vec<Word>,
-    scheduler: Scheduler,
+    state: [Vec<Word>; 2],
+    drawn: Drawn,
     /// Nothing up to the first settled state was left to chance, so this is that state.
     settled: bool,
 }
 
+/// What makes [`Machine::proceed`] hand over.
+#[derive(Clone, Copy)]
+pub struct Attention {
+    /// Before a step at or after this time, or once this many timers have fired.
+    pub alarm: f64,
+    pub event_limit: u64,
+    /// After a step that ends at or after this time, or that touches one of these queries.
+    pub look_from: f64,
+    pub queries: u64,
+}
+
+pub enum Pause {
+    /// With the queries that have been touched.
+    AfterStep(u64),
+    /// With its time, which is infinite in a deadlock.
+    BeforeStep(f64),
+}
+
 pub struct Machine<'p> {
-    program: &'p Program,
-    registers: Box<[Word; Reg::COUNT]>,
-    heap: Vec<Word>,
-    scheduler: Scheduler,
-    rng: Xoshiro256PlusPlus,
-    routers: Vec<Router>,
-    /// Candidates for a loop or a pick, each with the bits of its weight if it has one.
-    collected: Vec<Word>,
-    /// The agents still to visit in an ordered round of outcomes.
-    round: std::collections::BinaryHeap<std::cmp::Reverse<(u32, u32)>>,
-    running_task: u32,
-    now: f64,
-    /// The end of the instant in which `steps_in_instant` were taken.
-    instant_end: f64,
-    steps_in_instant: u64,
+    simulator: &'p Simulator<'p>,
+    native: Option<&'p Native>,
+    memory: Vec<Word>,
+    host: Host<'p>,
     snapshot: Option<Snapshot>,
-    listener: Option<Listener<'p>>,
-    pub touched_queries: u64,
-    pub query_alarm: f64,
-    /// Stands in for `rng` when every choice is gone through.
-    pub trail: trail::Trail,
 }
 
 impl<'p> Machine<'p> {
-    pub fn new(program: &'p Program, listener: Option<Listener<'p>>) -> Machine<'p> {
-        let Ok(mut registers) = Box::<[Word; Reg::COUNT]>::try_from(vec![0; Reg::COUNT]) else {
-            unreachable!("the vector has that length")
-        };
+    pub fn new(simulator: &'p Simulator<'p>, listener: Option<Listener<'p>>) -> Machine<'p> {
+        let (plan, program) = (&simulator.plan, simulator.program());
+        let mut memory = vec![0; plan.words];
         for (register, value) in &program.constants {
-            registers[usize::from(register.0)] = *value;
+            memory[FIRST_REGISTER + usize::from(register.0)] = *value;
         }
-        let mut heap = vec![0; program.heap_size.max(1)];
         for (address, words) in &program.data {
-            heap[*address as usize..][..words.len()].copy_from_slice(words);
+            memory[plan.heap.skip(*address).0..][..words.len()].copy_from_slice(words);
         }
-        Machine {
-            program,
-            registers,
-            heap,
-            scheduler: Scheduler::new(program),
-            rng: Xoshiro256PlusPlus::seed_from_u64(0),
-            routers: program.graphs.iter().cloned().map(Router::new).collect(),
-            collected: Vec::new(),
-            round: Default::default(),
-            running_task: 0,
-            now: 0.0,
-            instant_end: 0.0,
-            steps_in_instant: 0,
-            snapshot: None,
-            listener,
-            touched_queries: 0,
-            query_alarm: f64::INFINITY,
-            trail: Default::default(),
+        memory[Scalar::ListsAddress as usize] = program.lists.as_ptr().expose_provenance() as Word;
+        let (round, stack, members, trail, note) = Default::default();
+        let host = Host {
+            drawn: Drawn::new(plan).into(),
+            routers: RefCell::new(program.graphs.iter().cloned().map(Router::new).collect()),
+            listener: listener.into(),
+            noted_fault: FaultKind::Check.into(),
+            round,
+            stack,
+            members,
+            trail,
+            note,
+        };
+        let interpreter = Interpreter::new(plan, &host, &mut memory);
+        let run = Run(&interpreter);
+        (0..program.ring_nodes).for_each(|node| run.isolate(run.int(node)));
+        for (id, group) in (0u32..).zip(&plan.groups) {
+            for task in group.first..group.first + group.count {
+                run.at(plan.group_of_task, task).set(id);
+                run.at(plan.tasks.queue, task).set(if group.stage == Stage::Timers { DEAF } else { group.stage as u32 });
+            }
         }
+        Machine { simulator, native: None, memory, host, snapshot: None }
+    }
+
+    /// Goes on in native code, if there can be any. The engines share all state, so this may happen at any time.
+    pub fn go_native(&mut self) {
+        self.native = self.simulator.native.get_or_init(|| native::compile(&self.simulator.plan)).as_ref();
+    }
+
+    /// Returns whether it was native.
+    pub fn go_interpreted(&mut self) -> bool {
+        self.native.take().is_some()
+    }
+
+    #[inline(always)]
+    fn interpreter(&mut self) -> Interpreter<'_, 'p> {
+        Interpreter::new(&self.simulator.plan, &self.host, &mut self.memory)
     }
 
     /// Brings run number `run` to its first settled state. Its random stream depends on the two numbers alone.
     #[inline]
-    pub(crate) fn begin(&mut self, seed: u64, run: u64) -> Result<(), Trap> {
-        self.rng = Xoshiro256PlusPlus::seed_from_u64(SplitMix64::seed_from_u64(seed).next_u64().wrapping_add(run));
-        (self.instant_end, self.steps_in_instant) = (0.0, 0);
-        self.set_time(0.0);
-        self.collected.clear();
-        self.round.clear();
+    pub fn begin(&mut self, seed: u64, run: u64) -> Result<(), Trap> {
+        let mut words = SplitMix64::seed_from_u64(SplitMix64::seed_from_u64(seed).next_u64().wrapping_add(run));
+        self.random_state().fill_with(|| words.next_u64() as Word);
         let Some(snapshot) = &self.snapshot else { return self.begin_first_run() };
-        self.registers[..snapshot.registers.len()].copy_from_slice(&snapshot.registers);
-        self.heap[..snapshot.heap.len()].copy_from_slice(&snapshot.heap);
-        self.scheduler.restore(&snapshot.scheduler);
+        let plan = &self.simulator.plan;
+        for (stretch, saved) in plan.state.iter().zip(&snapshot.state) {
+            self.memory[stretch.clone()].copy_from_slice(saved);
+        }
+        if plan.has_agenda() {
+            self.host.drawn.get_mut().restore(&snapshot.drawn);
+        }
+        self.host.round.get_mut().clear();
         if snapshot.settled { Ok(()) } else { self.deploy() }
+    }
+
+    fn random_state(&mut self) -> &mut [Word] {
+        &mut self.memory[Scalar::Random as usize..][..4]
     }
 
     #[cold]
     fn begin_first_run(&mut self) -> Result<(), Trap> {
-        self.execute(self.program.prepare)?;
+        let prepare = self.simulator.program().prepare;
+        self.interpreter().interpret(prepare)?;
         self.save(false);
-        let untouched = self.rng.clone();
+        let untouched = self.random_state().to_vec();
         self.deploy()?;
-        if self.rng == untouched {
+        if self.random_state() == untouched {
             self.save(true);
         }
         Ok(())
@@ -126,49 +194,101 @@ impl<'p> Machine<'p> {
 
     #[inline(never)]
     fn deploy(&mut self) -> Result<(), Trap> {
-        self.execute(self.program.start)?;
-        self.settle().map(drop)
+        self.execute(self.simulator.program().start)?;
+        self.carry_on(Entry::Settle)
     }
 
     fn save(&mut self, settled: bool) {
         self.snapshot = None;
-        self.snapshot = Some(Snapshot {
-            registers: self.registers[..self.program.state_registers].to_vec(),
-            heap: self.heap[..self.program.state_size].to_vec(),
-            scheduler: self.scheduler.clone(),
-            settled,
-        });
+        let state = self.simulator.plan.state.clone().map(|stretch| self.memory[stretch].to_vec());
+        self.snapshot = Some(Snapshot { state, drawn: self.host.drawn.get_mut().clone(), settled });
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn proceed(&mut self, entry: Entry, attention: Attention) -> Result<Pause, Trap> {
+        *self.scalar(Scalar::Alarm) = from_real(attention.alarm);
+        *self.scalar(Scalar::EventLimit) = attention.event_limit as Word;
+        *self.scalar(Scalar::LookFrom) = from_real(attention.look_from);
+        *self.scalar(Scalar::QueryMask) = attention.queries as Word;
+        self.carry_on(entry)?;
+        Ok(match *self.scalar(Scalar::HasStepped) {
+            0 => Pause::BeforeStep(to_real(*self.scalar(Scalar::UpcomingTime))),
+            _ => Pause::AfterStep(self.take_touched()),
+        })
+    }
+
+    #[inline(always)]
+    fn carry_on(&mut self, entry: Entry) -> Result<(), Trap> {
+        #[inline(never)]
+        fn interpret(interpreter: &Interpreter, entry: Word) -> Result<(), Trap> {
+            Run(interpreter).proceed(Run(interpreter).int(entry)).map_err(Exit::trap)
+        }
+        match self.native {
+            Some(native) => unless_failed(native.proceed(&self.interpreter(), entry as Word)).map(drop),
+            None => interpret(&self.interpreter(), entry as Word),
+        }
+    }
+
+    /// Runs the routine of a query, or the start of a run.
+    #[inline(always)]
+    pub fn execute(&mut self, routine: Pc) -> Result<Word, Trap> {
+        match self.native {
+            Some(native) => unless_failed(native.execute(&self.interpreter(), routine)),
+            None => self.interpreter().interpret(routine),
+        }
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, scalar: Scalar) -> &mut Word {
+        &mut self.memory[scalar as usize]
+    }
+
+    #[inline(always)]
+    pub fn take_touched(&mut self) -> u64 {
+        std::mem::take(self.scalar(Scalar::TouchedQueries)) as u64
+    }
+
+    /// The earliest time at which a routine that `evaluate` runs may change its answer by itself.
+    #[inline(always)]
+    pub fn with_alarm<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, f64) {
+        *self.scalar(Scalar::QueryAlarm) = from_real(f64::INFINITY);
+        (evaluate(self), to_real(*self.scalar(Scalar::QueryAlarm)))
+    }
+
+    /// The timers that have fired in this run, blocked or not.
+    #[inline(always)]
+    pub fn events(&self) -> u64 {
+        self.memory[Scalar::Events as usize] as u64
+    }
+
+    #[inline(always)]
+    pub fn steps(&self) -> u64 {
+        self.memory[Scalar::Steps as usize] as u64
+    }
+
+    #[inline(always)]
     pub fn now(&self) -> f64 {
-        self.now
+        to_real(self.memory[FIRST_REGISTER + usize::from(Reg::NOW.0)])
     }
 
     #[inline]
     pub fn set_time(&mut self, time: f64) {
-        self.now = time;
-        self.set_real(Reg::NOW, time);
-        self.set_real(Reg::NOW_START, instant::start_of(time));
-        self.set_real(Reg::NOW_END, instant::end_of(time));
+        let interpreter = self.interpreter();
+        Run(&interpreter).set_time(Run(&interpreter).int(time).real());
     }
 
     /// Makes clock comparisons see the moment just after this instant, where `now > 5` first holds.
     pub fn pass_instant(&mut self) {
-        self.set_real(Reg::NOW_START, instant::end_of(self.now).next_up());
+        self.memory[FIRST_REGISTER + usize::from(Reg::NOW_START.0)] = from_real(instant::end_of(self.now()).next_up());
     }
 
-    #[inline(always)]
-    fn set_real(&mut self, register: Reg, value: f64) {
-        self.registers[usize::from(register.0)] = from_real(value);
+    /// Only the interpreter can tell where and why a run failed.
+    pub fn describe(&self, Trap { pc, kind }: Trap) -> Fault {
+        Fault { pc, kind, time: self.now(), registers: self.memory[FIRST_REGISTER..FIXED_WORDS].to_vec() }
     }
+}
 
-    #[inline]
-    pub(crate) fn evaluate_real(&mut self, routine: Pc) -> Result<f64, Trap> {
-        self.execute(routine).map(to_real)
-    }
-
-    pub(crate) fn describe(&self, Trap { pc, kind }: Trap) -> Fault {
-        Fault { pc, kind, time: self.now, registers: self.registers.to_vec() }
-    }
+#[inline(always)]
+fn unless_failed(answer: Word) -> Result<Word, Trap> {
+    if answer == services::FAILED { Err(Trap { pc: 0, kind: FaultKind::Check }) } else { Ok(answer) }
 }

@@ -1,7 +1,7 @@
 //! The final, greatest, least or integrated value of an expression up to a horizon.
 
 use super::Moment;
-use crate::bytecode::{Pc, Statistic};
+use crate::bytecode::{Pc, Statistic, to_real};
 use crate::fault::Trap;
 use crate::machine::Machine;
 use crate::{Reading, instant};
@@ -35,7 +35,7 @@ impl Expectation {
         if moment == Moment::JustAfter && !instant::before(machine.now(), self.horizon) {
             return Ok(Some(self.reading()));
         }
-        let (value, now) = (machine.evaluate_real(self.routine)?, machine.now().min(self.horizon));
+        let (value, now) = (to_real(machine.execute(self.routine)?), machine.now().min(self.horizon));
         self.total = match self.statistic {
             Statistic::Final => value,
             Statistic::Peak => self.total.max(value),

@@ -73,13 +73,15 @@ impl Monitor {
         moment: Moment,
         transition: bool,
     ) -> Result<Option<Reading>, Trap> {
-        machine.query_alarm = f64::INFINITY;
-        let (reading, deadline) = match &mut self.kind {
-            Kind::Until(monitor) => (monitor.observe(machine, moment)?, monitor.deadline()),
-            Kind::Nested(monitor) => (monitor.observe(machine, moment, transition)?, monitor.horizon),
-            Kind::Expectation(monitor) => (monitor.observe(machine, moment)?, monitor.horizon),
-        };
-        self.alarm = machine.query_alarm.min(deadline);
+        let (seen, alarm) = machine.with_alarm(|machine| {
+            Ok(match &mut self.kind {
+                Kind::Until(monitor) => (monitor.observe(machine, moment)?, monitor.deadline()),
+                Kind::Nested(monitor) => (monitor.observe(machine, moment, transition)?, monitor.horizon),
+                Kind::Expectation(monitor) => (monitor.observe(machine, moment)?, monitor.horizon),
+            })
+        });
+        let (reading, deadline) = seen?;
+        self.alarm = alarm.min(deadline);
         Ok(reading)
     }
 

@@ -1,0 +1,210 @@
+//! The alternation of settling and timed steps. `docs/semantics.md` gives the rules.
+
+use crate::bytecode::{Fired, Reg};
+use crate::machine::engine::{Engine, Flow};
+use crate::machine::plan::{Group, Scalar, Stage};
+use crate::machine::values::{Int, Real, Run, Variable};
+use crate::machine::{drawn, round, services};
+use crate::{FaultKind, instant};
+
+/// More steps than this in one instant, plus `STEPS_PER_TASK` for each task, are taken to have no end.
+pub const ZERO_TIME_STEPS: u64 = 20_000_000;
+const STEPS_PER_TASK: u64 = 1000;
+
+/// Where `proceed` takes up the run.
+#[derive(Clone, Copy)]
+pub enum Entry {
+    /// Finds out what happens next.
+    Draw,
+    /// Lets happen what was found.
+    Advance,
+    /// Settles, and no more.
+    Settle,
+}
+
+/// Why something happens next.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    Race,
+    Alarms,
+    DrawnTimer,
+}
+
+impl<'e, E: Engine> Run<'e, E> {
+    /// Takes steps until the queries need attention: after a step, which sets `HasStepped`, or before the next.
+    #[inline(always)]
+    pub fn proceed(self, entry: Int<'e, E>) -> Flow<E> {
+        let entry = self.variable(entry);
+        self.scalar(Scalar::HasStepped).set(0);
+        self.0.repeat(|| {
+            self.try_when(entry.get().is(Entry::Draw as u32), || {
+                self.find_upcoming();
+                let is_alarmed = self.scalar(Scalar::Alarm).real().le(self.scalar(Scalar::UpcomingTime).real());
+                self.leave_if(is_alarmed)?;
+                self.leave_if(self.scalar(Scalar::EventLimit).get().le(self.scalar(Scalar::Events).get()))
+            })?;
+            let has_changed = self.variable(0);
+            self.try_when(entry.get().is_not(Entry::Settle as u32), || self.advance(&has_changed))?;
+            self.settle(&has_changed)?;
+            self.leave_if(entry.get().is(Entry::Settle as u32))?;
+            entry.set(Entry::Draw as u32);
+            self.try_when(has_changed.get().is_not(0), || {
+                self.scalar(Scalar::Steps).add(1);
+                let touched = self.scalar(Scalar::TouchedQueries).get() & self.scalar(Scalar::QueryMask).get();
+                let is_due = self.scalar(Scalar::LookFrom).real().le(self.register(Reg::NOW_END).real());
+                self.try_when(touched.is_not(0) | is_due, || {
+                    self.scalar(Scalar::HasStepped).set(1);
+                    Err(self.0.leave())
+                })
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub fn now(self) -> Real<'e, E> {
+        self.register(Reg::NOW).real()
+    }
+
+    #[inline(always)]
+    pub fn set_time(self, time: Real<'e, E>) {
+        self.set_register(Reg::NOW, time);
+        self.set_register(Reg::NOW_START, time * instant::start_of(1.0));
+        self.set_register(Reg::NOW_END, time * instant::end_of(1.0));
+    }
+
+    /// Its time is infinite in a deadlock.
+    #[inline(always)]
+    fn find_upcoming(self) {
+        let (upcoming, has_agenda) = (self.scalar(Scalar::UpcomingTime), self.0.plan().has_agenda());
+        let total = self.total_rate();
+        self.scalar(Scalar::TotalRate).set(total);
+        if has_agenda {
+            self.service(drawn::find_upcoming, [total.bits()]);
+        } else {
+            upcoming.set(f64::INFINITY);
+        }
+        self.when(total.gt(0.0), || {
+            let wait = self.service(services::exponential, []).real() / self.scalar(Scalar::TotalRate).real();
+            let time = self.now() + wait;
+            self.when(if has_agenda { time.lt(upcoming.real()) } else { self.int(1) }, || {
+                upcoming.set(time);
+                self.scalar(Scalar::UpcomingCause).set(Cause::Race as u32);
+            });
+        });
+    }
+
+    #[inline(always)]
+    fn advance(self, has_changed: &Variable<'e, E>) -> Flow<E> {
+        let (plan, time) = (self.0.plan(), self.scalar(Scalar::UpcomingTime).real());
+        self.scalar(Scalar::Events).add(1);
+        self.set_time(time);
+        self.when(time.gt(self.scalar(Scalar::InstantEnd).real()), || {
+            self.scalar(Scalar::InstantEnd).set(time * instant::end_of(1.0));
+            self.scalar(Scalar::StepsInInstant).set(0);
+        });
+        let is_race = if plan.has_agenda() { self.scalar(Scalar::UpcomingCause).get().is(Cause::Race as u32) } else { self.int(1) };
+        self.either(
+            is_race,
+            || self.race(self.scalar(Scalar::TotalRate).real(), |group, timer| self.fire(group, timer, has_changed)),
+            || {
+                let timer = self.service(drawn::take_due, []);
+                self.try_when(timer.is_not(drawn::NO_TIMER), || {
+                    self.0.with_group(timer.1, &plan.drawn_groups, |group| self.fire(group, timer, has_changed))
+                })
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn fire(self, group: &Group, timer: Int<'e, E>, has_changed: &Variable<'e, E>) -> Flow<E> {
+        let result = self.take_step(group, timer)?;
+        has_changed.set(1);
+        self.rarely(result.is_not(Fired::Stepped as u32), || {
+            has_changed.set(0);
+            self.when(result.is(Fired::Blocked as u32), || self.park(group, timer));
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
+    fn settle(self, has_changed: &Variable<'e, E>) -> Flow<E> {
+        let plan = self.0.plan();
+        let [with_outcomes, with_steps, _] = plan.stages.each_ref().map(|groups| !groups.is_empty());
+        self.0.repeat(|| {
+            if with_outcomes {
+                self.try_while(|| self.has_woken(Stage::Outcomes), || self.outcome_round(has_changed))?;
+            }
+            if !with_steps {
+                return Err(self.0.leave());
+            }
+            self.drain(Stage::Interaction, |group, task| self.review(group, task).map(drop))?;
+            let ready = self.scalar(Scalar::ReadyCount).get();
+            self.leave_if(ready.is(0))?;
+            // A choice of one uses no chance, so that a run with a fixed start can be recognised and copied.
+            let chosen = self.variable(0);
+            self.when(ready.is_not(1), || chosen.set(self.random_below(ready)));
+            let task = self.at(plan.ready, chosen.get()).get();
+            has_changed.set(1);
+            self.in_stage(Stage::Interaction, task, |group| self.take_step(group, task).map(drop))
+        })?;
+        self.drain(Stage::Timers, |group, timer| self.refresh(group, timer))
+    }
+
+    #[inline(always)]
+    fn in_stage(self, stage: Stage, task: Int<'e, E>, body: impl FnMut(&Group) -> Flow<E>) -> Flow<E> {
+        self.0.with_group(task.1, &self.0.plan().stages[stage as usize], body)
+    }
+
+    #[inline(always)]
+    fn drain(self, stage: Stage, mut visit: impl FnMut(&Group, Int<'e, E>) -> Flow<E>) -> Flow<E> {
+        self.try_while(
+            || self.has_woken(stage),
+            || {
+                let task = self.dequeue(stage);
+                self.rest(task);
+                self.in_stage(stage, task, |group| visit(group, task))
+            },
+        )
+    }
+
+    /// An agent that nothing has woken still has no true predicate, so it need not be visited.
+    #[inline(always)]
+    fn outcome_round(self, has_changed: &Variable<'e, E>) -> Flow<E> {
+        if self.0.plan().program.ordered_outcomes {
+            self.0.repeat(|| {
+                let task = self.service(round::next_task, []);
+                self.leave_if(task.is(round::OVER))?;
+                self.rest(task);
+                self.in_stage(Stage::Outcomes, task, |group| self.review(group, task).map(drop))
+            })?;
+        } else {
+            self.drain(Stage::Outcomes, |group, task| self.review(group, task).map(drop))?;
+        }
+        self.try_when(self.scalar(Scalar::FinishingCount).get().is_not(0), || {
+            has_changed.set(1);
+            self.take_outcomes()
+        })
+    }
+
+    /// All that have an outcome take it together.
+    #[inline(always)]
+    pub fn take_outcomes(self) -> Flow<E> {
+        self.try_while(
+            || self.scalar(Scalar::FinishingCount).get().is_not(0),
+            || {
+                let task = self.at(self.0.plan().finishing, self.scalar(Scalar::FinishingCount).add(-1)).get();
+                self.in_stage(Stage::Outcomes, task, |group| self.act(group, task).map(drop))
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn take_step(self, group: &Group, task: Int<'e, E>) -> Flow<E, Int<'e, E>> {
+        let limit = ZERO_TIME_STEPS + STEPS_PER_TASK * u64::from(self.0.plan().task_count);
+        self.rarely(self.int(limit as i64).lt(self.scalar(Scalar::StepsInInstant).add(1)), || {
+            self.enter(group, task);
+            Err(self.0.fail(self.action(group, task).1, FaultKind::NoTimePasses))
+        })?;
+        self.act(group, task)
+    }
+}
