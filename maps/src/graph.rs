@@ -107,7 +107,7 @@ impl Graph {
         &self.lengths
     }
 
-    pub(crate) fn is_two_way(&self) -> bool {
+    pub fn is_two_way(&self) -> bool {
         self.backward.is_none()
     }
 }

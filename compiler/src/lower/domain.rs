@@ -177,7 +177,7 @@ impl Lowerer<'_> {
     /// Runs a `body` that changes nothing for each element.
     pub(super) fn each(&mut self, binder: &Binder, body: impl FnOnce(&mut Self, Reg, Label)) {
         self.scoped(|this| {
-            let cursor = this.cursor(&binder.domain);
+            let cursor = this.nearby_cursor(binder).unwrap_or_else(|| this.cursor(&binder.domain));
             this.walk(cursor, |this, item, next| {
                 this.admit(binder, item, next);
                 body(this, item, next);

@@ -13,6 +13,7 @@ mod layout;
 mod life;
 mod memory;
 mod movement;
+mod nearby;
 mod needs;
 mod query;
 mod settling;

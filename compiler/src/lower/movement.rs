@@ -5,6 +5,7 @@ use cpss_runtime::bytecode::{Fired, Op, Reg, Word};
 use super::Lowerer;
 use super::assembler::Label;
 use super::domain::{Cursor, Walk};
+use super::frame::Watcher;
 use super::layout::TasksId;
 use super::memory::GraphList;
 use super::storage::Slot;
@@ -28,7 +29,10 @@ impl Lowerer<'_> {
         let with_links = moves.rules.iter().any(|rule| uses_link(&rule.guard) || uses_link(&rule.weight))
             || moves.departures.iter().any(|(body, _)| uses_local(body, moves.via));
         let (arcs, title) = (Arcs { moves, space: *space, with_links }, format!("{name}: stay"));
-        self.pace(&moves.stay, tasks, &title, |this, free| this.branch_if_free(arcs, free));
+        self.pace(&moves.stay, tasks, &title, |this, free| {
+            this.branch_on_witness(arcs, free);
+            this.branch_if_free(arcs, free);
+        });
 
         self.begin(self.routines[tasks][1], Some(tasks), moves.stay.span, format!("{title} ends"));
         self.frame.location = Some(IN_PLACE);
@@ -154,17 +158,44 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Like `branch_if_free`, but a jump watches only the one link that it found. The others cannot block the agent.
+    fn branch_on_witness(&mut self, arcs: Arcs, free: Label) {
+        let guards = self.freeing_guards(arcs);
+        if self.is_exhaustive || guards.iter().any(|guard| guard.as_const().is_some() || self.ranges.of(guard).may_fault) {
+            return;
+        }
+        for guard in &guards {
+            self.skippable(|this, none| {
+                let witness = this.asm.temporary();
+                this.skippable(|this, found| {
+                    this.watched_by(Watcher::Nobody, |this| {
+                        this.each_arc(arcs, guard, |this, arc| {
+                            this.asm.copy(witness, arc);
+                            this.asm.jump(found);
+                        });
+                    });
+                    this.asm.jump(none);
+                });
+                this.bind_arc(arcs, witness);
+                this.branch(guard, true, free);
+            });
+        }
+    }
+
     /// Jumps if some rule allows a link, or may come to by a weight that grows with time.
     fn branch_if_free(&mut self, arcs: Arcs, free: Label) {
+        for guard in &self.freeing_guards(arcs) {
+            self.each_arc(arcs, guard, |this, _| this.asm.jump(free));
+        }
+    }
+
+    fn freeing_guards(&self, arcs: Arcs) -> Vec<Expr> {
         let allowed = |rule: &MoveRule| match Effects::of(self.world, &rule.weight).raw_time {
             Some(_) => rule.guard.clone(),
             None => allows(&rule.guard, &rule.weight),
         };
-        let mut guards: Vec<Expr> = arcs.moves.rules.iter().map(allowed).collect();
+        let guards: Vec<Expr> = arcs.moves.rules.iter().map(allowed).collect();
         // With a rule that allows every link, the others make no difference.
-        if let Some(certain) = guards.iter().find(|guard| guard.as_const() == Some(1)) {
-            guards = vec![certain.clone()];
-        }
-        guards.iter().for_each(|guard| self.each_arc(arcs, guard, |this, _| this.asm.jump(free)));
+        guards.iter().find(|guard| guard.as_const() == Some(1)).map(|certain| vec![certain.clone()]).unwrap_or(guards)
     }
 }

@@ -1,5 +1,6 @@
 //! Shortest paths. [`Router`] is the way in; `finder` decides when to search and what to keep.
 
+mod ball;
 mod cache;
 mod finder;
 mod metric;

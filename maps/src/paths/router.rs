@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::ball::Ball;
 use super::finder::Finder;
 use super::metric::{Distance, Hops};
 use crate::Graph;
@@ -17,6 +18,7 @@ pub struct Router {
     graph: Arc<Graph>,
     pub(super) hops: Finder<Hops>,
     distances: Finder<Distance>,
+    ball: Ball,
 }
 
 impl Router {
@@ -25,7 +27,7 @@ impl Router {
     }
 
     pub(super) fn with_cache_bytes(graph: Arc<Graph>, bytes: usize) -> Router {
-        Router { hops: Finder::new(&graph, bytes), distances: Finder::new(&graph, bytes), graph }
+        Router { hops: Finder::new(&graph, bytes), distances: Finder::new(&graph, bytes), ball: Ball::default(), graph }
     }
 
     /// The fewest links on a path; the number of places if there is none.
@@ -45,6 +47,12 @@ impl Router {
             return true;
         }
         u32::try_from(limit).is_ok_and(|limit| self.hops.find(&self.graph, from, to, Some(limit)) <= limit)
+    }
+
+    /// At least the places `p` with `hops(from, p) <= limit`, unless that means going through more than `most`.
+    pub fn ball(&mut self, from: u32, limit: i64, most: usize) -> Option<&[u32]> {
+        let radius = Some(limit.max(0)).filter(|limit| *limit < self.graph.places() as i64)?;
+        self.ball.around(&self.graph, from, radius as u32, most)
     }
 
     /// The least sum of lengths on a path; infinity if there is none.

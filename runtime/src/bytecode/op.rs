@@ -122,6 +122,9 @@ pub enum Op {
     Leave { nodes: u32, member: Reg },
     /// Writes a ring's members to the heap in ascending order, and their number to `count`.
     Gather { count: Reg, buffer: u32, rings: u32, index: Reg },
+    /// Like `Gather`, for the rings of all places within `limit` hops of place `index`; or else for more agents.
+    /// `lists[nearby..]` has the space, its first ring, the buffer, and the number of agents.
+    GatherNear { count: Reg, nearby: u32, index: Reg, limit: Reg },
 
     // Waking only the tasks that a change concerns
     Wake { group: u32, index: Reg },

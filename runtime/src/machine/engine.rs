@@ -32,6 +32,20 @@ pub trait Engine: Sized {
     fn variable(&self, value: Self::Value) -> Self::Variable;
     fn get(&self, variable: &Self::Variable) -> Self::Value;
     fn set(&self, variable: &Self::Variable, value: Self::Value);
+    /// These give the same bits, and tell an engine that they will be used as a real.
+    #[inline(always)]
+    fn load_real(&self, array: Array, index: Self::Value) -> Self::Value {
+        self.load(array, index)
+    }
+    #[inline(always)]
+    fn real_register(&self, register: Reg) -> Self::Value {
+        self.register(register)
+    }
+    #[inline(always)]
+    fn get_real(&self, variable: &Self::Variable) -> Self::Value {
+        self.get(variable)
+    }
+
     fn service(&self, service: Service, arguments: [Self::Value; 4]) -> Self::Value;
 
     fn branch(

@@ -7,7 +7,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::engine::{Array, Halves, Store, Words};
-use crate::bytecode::{Op, Pc, Program, Reg, Role, TimerKind};
+use crate::bytecode::{Op, Pc, Program, Reg, Role, TimerKind, Word};
+use crate::monitor::uneventful_answers;
+
+pub const EXPONENTIALS: usize = 16;
 
 #[derive(Clone, Copy)]
 pub enum Scalar {
@@ -17,8 +20,9 @@ pub enum Scalar {
     StackCapacity,
     /// The four words of the random stream's state.
     Random,
+    Exponentials = Scalar::Random as isize + 4,
     /// When and why `proceed` must hand over: see `Attention`.
-    Alarm = Scalar::Random as isize + 4,
+    Alarm = Scalar::Exponentials as isize + EXPONENTIALS as isize,
     LookFrom,
     QueryMask,
     EventLimit,
@@ -35,6 +39,7 @@ pub enum Scalar {
     ReadyCount = Scalar::Woken as isize + 3,
     FinishingCount,
     StackSize,
+    ExponentialsLeft,
     TouchedQueries,
     /// Timers that fired, blocked or not, and the transitions among them.
     Events,
@@ -100,6 +105,13 @@ pub struct Tasks {
     pub state: Halves<4>,
 }
 
+/// A query that stays open, and has nothing to note, for as long as its guards give these answers.
+pub struct Vigil {
+    /// Its bit of `Op::Touch`.
+    pub bit: u64,
+    pub guards: Vec<(Pc, Word)>,
+}
+
 pub struct Plan<'p> {
     pub program: &'p Program,
     pub groups: Vec<Group>,
@@ -109,6 +121,7 @@ pub struct Plan<'p> {
     pub drawn_groups: Vec<u32>,
     pub has_alarms: bool,
     pub task_count: u32,
+    pub vigils: Vec<Vigil>,
 
     pub group_of_task: Halves,
     pub ring_payloads: Halves,
@@ -178,6 +191,7 @@ impl<'p> Plan<'p> {
             exponential_groups: listed(&|group| group.timer.is_some_and(|kind| kind != TimerKind::Drawn)),
             drawn_groups: listed(&|group| group.timer == Some(TimerKind::Drawn)),
             has_alarms: program.code.iter().any(|op| matches!(op, Op::Alarm { .. })),
+            vigils: vigils(program),
             groups,
             task_count,
             group_of_task,
@@ -224,4 +238,14 @@ fn groups(program: &Program, memory: &mut Allocator) -> Vec<Group> {
         }
     }
     groups
+}
+
+/// Each costs a test whenever a query is touched, so there are none among many queries. Nor where a guard can ask
+/// for an alarm, which only its monitor can note.
+fn vigils(program: &Program) -> Vec<Vigil> {
+    if program.questions.len() > 8 || program.code.iter().any(|op| matches!(op, Op::QueryAlarm { .. })) {
+        return Vec::new();
+    }
+    let vigil = |(index, question)| Some(Vigil { bit: 1 << index, guards: uneventful_answers(question)? });
+    (0u32..).zip(&program.questions).filter_map(vigil).collect()
 }

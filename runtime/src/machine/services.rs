@@ -1,13 +1,12 @@
 //! What the rules hand over to plain Rust, because it is rare, long, or a library's job. Both engines call the same code.
 
-use std::convert::Infallible;
-
-use rand::{RngExt, TryRng};
+use rand::{RngExt, SeedableRng};
 use rand_distr::Exp1;
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Event;
 use super::interpreter::Interpreter;
-use super::plan::Scalar;
+use super::plan::{EXPONENTIALS, Scalar};
 use super::values::Run;
 use crate::FaultKind;
 use crate::bytecode::{Op, Operation, Word, from_real, to_real};
@@ -49,28 +48,33 @@ impl Answer for () {
     }
 }
 
-/// The run's random stream, for the library's distributions.
-struct Stream<'i, 'm, 'p>(&'i Interpreter<'m, 'p>);
-
-impl TryRng for Stream<'_, '_, '_> {
-    type Error = Infallible;
-
-    #[inline(always)]
-    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
-        Ok(Run(self.0).random_bits().1 as u64)
-    }
-
-    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        self.try_next_u64().map(|bits| (bits >> 32) as u32)
-    }
-
-    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
-        rand::rand_core::utils::fill_bytes_via_next_word(bytes, || self.try_next_u64())
-    }
+/// Lends the run's random stream to the library's distributions.
+#[inline(always)]
+fn with_stream<T>(machine: &Interpreter, draw: impl FnOnce(&mut Xoshiro256PlusPlus) -> T) -> T {
+    let cells = &machine.memory[Scalar::Random as usize..][..4];
+    let mut seed = [0; 32];
+    seed.as_chunks_mut().0.iter_mut().zip(cells).for_each(|(bytes, cell)| *bytes = cell.get().to_le_bytes());
+    let mut stream = Xoshiro256PlusPlus::from_seed(seed);
+    let drawn = draw(&mut stream);
+    cells.iter().zip(stream.state().as_chunks().0).for_each(|(cell, bytes)| cell.set(Word::from_le_bytes(*bytes)));
+    drawn
 }
 
 fn or_note(machine: &Interpreter, answer: Result<Word, FaultKind>) -> Word {
     answer.inspect_err(|kind| machine.host.noted_fault.set(*kind)).unwrap_or(FAILED)
+}
+
+/// Writes the members of some rings to the heap in ascending order, and returns their number.
+fn write_members(machine: &Interpreter, rings: impl IntoIterator<Item = Word>, buffer: Word) -> Word {
+    let (run, mut members) = (Run(machine), machine.host.members.borrow_mut());
+    members.clear();
+    for ring in rings {
+        let after = |node: &Word| Some(run.next(run.int(*node)).get().1).filter(|next| *next != ring);
+        members.extend(std::iter::successors(after(&ring), after).map(|node| run.payload(run.int(node)).get().1));
+    }
+    members.sort_unstable();
+    machine.heap()[buffer as usize..].iter().zip(&*members).for_each(|(cell, member)| cell.set(*member));
+    members.len() as Word
 }
 
 services! {
@@ -82,15 +86,19 @@ services! {
         or_note(machine, operation.apply(a, b))
     }
 
-    fn exponential(machine) {
-        from_real(Stream(machine).sample(Exp1))
+    fn draw_exponentials(machine) {
+        with_stream(machine, |stream| {
+            let cells = &machine.memory[Scalar::Exponentials as usize..][..EXPONENTIALS];
+            cells.iter().for_each(|cell| cell.set(from_real(stream.sample(Exp1))));
+        });
+        Run(machine).scalar(Scalar::ExponentialsLeft).set(EXPONENTIALS as Word)
     }
 
     fn draw(machine, pc, a, b, c) {
         let Op::Draw { distribution, timer, .. } = machine.plan.program.code[pc as usize] else {
             unreachable!("only that instruction draws")
         };
-        or_note(machine, distribution.sample([a, b, c].map(to_real), timer, &mut Stream(machine)).map(from_real))
+        or_note(machine, with_stream(machine, |stream| distribution.sample([a, b, c].map(to_real), timer, stream)).map(from_real))
     }
 
     fn trail_below(machine, count) {
@@ -127,15 +135,17 @@ services! {
         target.iter().zip(source).for_each(|(target, source)| target.set(source.get()))
     }
 
-    /// Writes a ring's members to the heap in ascending order, and answers with their number.
     fn gather(machine, ring, buffer) {
-        let (run, mut members) = (Run(machine), machine.host.members.borrow_mut());
-        let after = |node: &Word| Some(run.next(run.int(*node)).get().1).filter(|next| *next != ring);
-        members.clear();
-        members.extend(std::iter::successors(after(&ring), after).map(|node| run.payload(run.int(node)).get().1));
-        members.sort_unstable();
-        machine.heap()[buffer as usize..].iter().zip(&*members).for_each(|(cell, member)| cell.set(*member));
-        members.len() as Word
+        write_members(machine, [ring], buffer)
+    }
+
+    /// Where the search would take longer than testing every agent, it lists them all.
+    fn gather_near(machine, nearby, centre, limit) {
+        let [space, rings, buffer, agents] = std::array::from_fn(|field| machine.plan.program.lists[nearby as usize + field]);
+        match machine.host.routers.borrow_mut()[space as usize].ball(centre as u32, limit, agents as usize / 2) {
+            Some(places) => write_members(machine, places.iter().map(|place| Word::from(rings + place)), buffer.into()),
+            None => (0..agents).zip(&machine.heap()[buffer as usize..]).map(|(agent, cell)| cell.set(agent.into())).count() as Word,
+        }
     }
 
     fn hops(machine, space, a, b) {

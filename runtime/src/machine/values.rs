@@ -137,7 +137,7 @@ impl<'e, E: Engine> Cell<'e, E> {
 
     #[inline(always)]
     pub fn real(self) -> Real<'e, E> {
-        self.get().real()
+        Real(self.0, self.0.load_real(self.1, self.2))
     }
 
     #[inline(always)]
@@ -158,6 +158,11 @@ impl<'e, E: Engine> Variable<'e, E> {
     #[inline(always)]
     pub fn get(&self) -> Int<'e, E> {
         Int(self.0, self.0.get(&self.1))
+    }
+
+    #[inline(always)]
+    pub fn real(&self) -> Real<'e, E> {
+        Real(self.0, self.0.get_real(&self.1))
     }
 
     #[inline(always)]
@@ -189,6 +194,11 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     pub fn register(self, register: Reg) -> Int<'e, E> {
         Int(self.0, self.0.register(register))
+    }
+
+    #[inline(always)]
+    pub fn real_register(self, register: Reg) -> Real<'e, E> {
+        Real(self.0, self.0.real_register(register))
     }
 
     #[inline(always)]

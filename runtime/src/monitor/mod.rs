@@ -14,7 +14,7 @@ use self::expectation::Expectation;
 use self::nested::Nested;
 use self::until::Until;
 use crate::Reading;
-use crate::bytecode::{Path, Question};
+use crate::bytecode::{Path, Pc, Question, Word};
 use crate::fault::Trap;
 use crate::machine::Machine;
 
@@ -34,6 +34,12 @@ pub struct Monitor {
     kind: Kind,
     /// When the monitor must look even if no step has touched its query.
     pub alarm: f64,
+}
+
+/// The routines of a query, each with the answer that gives its monitor nothing to do, if there are such answers.
+pub fn uneventful_answers(question: &Question) -> Option<Vec<(Pc, Word)>> {
+    let Question::Probability { path, .. } = question else { return None };
+    Until::new(path).map(|until| until.uneventful_answers())
 }
 
 impl Monitor {

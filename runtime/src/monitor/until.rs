@@ -1,7 +1,7 @@
 //! The commonest queries, in constant space: one `eventually`, `always` or `until` over plain guards.
 
 use super::Moment;
-use crate::bytecode::{ATOM_FINAL, ATOM_TRUE, Path, Pc, Window};
+use crate::bytecode::{ATOM_FINAL, ATOM_TRUE, Path, Pc, Window, Word};
 use crate::fault::Trap;
 use crate::machine::Machine;
 use crate::{Reading, instant};
@@ -59,6 +59,10 @@ impl Until {
             }
         }
         Ok(reached.then_some(if self.negated { Reading::False } else { Reading::True { time: Some(now) } }))
+    }
+
+    pub fn uneventful_answers(&self) -> Vec<(Pc, Word)> {
+        [(self.reach, 0)].into_iter().chain(self.hold.map(|hold| (hold, ATOM_TRUE))).collect()
     }
 
     pub fn never_reached(&self) -> Reading {

@@ -83,7 +83,7 @@ impl<'a> Step<'a> {
             }
             ExprKind::GridPlace(cell) => {
                 let cell = (self.value(&cell[0], frame)?, self.value(&cell[1], frame)?);
-                let grid = world[self.space(expr, frame)].grid.as_ref().expect("the space is a grid");
+                let grid = world[self.space(expr, frame)].map.grid.as_ref().expect("the space is a grid");
                 let place = grid.cells.iter().position(|(x, y)| (Word::from(*x), Word::from(*y)) == cell);
                 place.ok_or(Fault::Error("no such cell"))? as Word
             }

@@ -231,6 +231,11 @@ impl Engine for Emitter<'_> {
         })
     }
 
+    fn load_real(&self, array: Array, index: Value) -> Value {
+        let (address, offset) = self.address(array, index);
+        Value::Word(self.builder.borrow_mut().ins().load(F64, MemFlagsData::trusted(), address, offset))
+    }
+
     fn store(&self, array: Array, index: Value, value: Value) {
         let ((address, offset), builder) = (self.address(array, index), &mut *self.builder.borrow_mut());
         let mut stored = value.as_type(if value.is_real(builder) { F64 } else { I64 }, builder);
@@ -245,6 +250,14 @@ impl Engine for Emitter<'_> {
             (Some(word), _) => Value::Constant(*word),
             (None, Some(home)) => self.load(home, Value::Constant(0)),
             (None, None) => self.get(&self.temporary(register)),
+        }
+    }
+
+    fn real_register(&self, register: Reg) -> Value {
+        match (self.listing.constants.get(&register), self.home_of(register)) {
+            (Some(word), _) => Value::Constant(*word),
+            (None, Some(home)) => self.load_real(home, Value::Constant(0)),
+            (None, None) => self.get_real(&self.temporary(register)),
         }
     }
 
@@ -263,6 +276,10 @@ impl Engine for Emitter<'_> {
 
     fn get(&self, local: &Local) -> Value {
         Value::Word(self.builder.borrow_mut().use_var(local.int))
+    }
+
+    fn get_real(&self, local: &Local) -> Value {
+        Value::Word(self.builder.borrow_mut().use_var(local.real))
     }
 
     fn set(&self, local: &Local, value: Value) {
@@ -351,8 +368,9 @@ impl Engine for Emitter<'_> {
     fn switch(&self, index: Value, targets: &[Pc]) -> Closed {
         let (index, blocks) = (self.int(index), Vec::from_iter(targets.iter().map(|pc| self.block_at(*pc))));
         let builder = &mut *self.builder.borrow_mut();
-        let calls = Vec::from_iter(blocks.into_iter().map(|block| builder.func.dfg.block_call(block, &[])));
-        let (table, index) = (builder.create_jump_table(JumpTableData::new(calls[0], &calls)), builder.ins().ireduce(I32, index));
+        let calls = Vec::from_iter(blocks.iter().map(|block| builder.func.dfg.block_call(*block, &[])));
+        let default = builder.func.dfg.block_call(blocks[0], &[]);
+        let (table, index) = (builder.create_jump_table(JumpTableData::new(default, &calls)), builder.ins().ireduce(I32, index));
         builder.ins().br_table(index, table);
         Closed
     }

@@ -110,6 +110,6 @@ pub fn apply(builder: &mut FunctionBuilder, primitive: Primitive, a: Value, b: V
         Sqrt => code.sqrt(a),
         Floor => code.floor(a),
         ToReal => code.fcvt_from_sint(F64, a),
-        ToInt => code.fcvt_to_sint_sat(I64, a),
+        ToInt => code.fcvt_to_sint(I64, a),
     })
 }

@@ -24,6 +24,14 @@ impl<'e, E: Engine> Run<'e, E> {
         (a + d).rotate_left(23) + a
     }
 
+    /// With a mean of 1. These are drawn a few at a time, as each call has its price.
+    #[inline(always)]
+    pub(super) fn random_exponential(self) -> Real<'e, E> {
+        let left = self.scalar(Scalar::ExponentialsLeft);
+        self.when(left.get().is(0), || drop(self.service(services::draw_exponentials, [])));
+        self.at(Scalar::Exponentials.array(), left.add(-1)).real()
+    }
+
     /// Uniform in `0..1`.
     #[inline(always)]
     pub(super) fn random_share(self) -> Real<'e, E> {
@@ -58,13 +66,13 @@ impl<'e, E: Engine> Run<'e, E> {
             || position.get().lt(size),
             || {
                 let weight = self.at(Array::new(Store::Stack, 1), position.get());
-                total.set(total.get().real() + weight.real());
-                weight.set(total.get());
+                total.set(total.real() + weight.real());
+                weight.set(total.real());
                 position.set(position.get() + 2);
                 Ok(())
             },
         )?;
-        let (point, chosen) = (self.random_share() * total.get().real(), self.variable(mark));
+        let (point, chosen) = (self.random_share() * total.real(), self.variable(mark));
         position.set(mark + 2);
         self.try_while(
             || position.get().lt(size),

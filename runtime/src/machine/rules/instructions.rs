@@ -12,7 +12,7 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     pub fn execute(self, pc: Pc, op: &Op) -> Flow<E> {
         let int = |register: Reg| self.register(register);
-        let real = |register: Reg| self.register(register).real();
+        let real = |register: Reg| self.real_register(register);
         let set = |register: Reg, value: Int<'e, E>| self.set_register(register, value);
         let task = |group: u32, index: Reg| int(index) + self.group(group).first;
         let stack_size = self.scalar(Scalar::StackSize);
@@ -122,6 +122,9 @@ impl<'e, E: Engine> Run<'e, E> {
             Op::Leave { nodes, member } => self.leave(int(member) + nodes),
             Op::Gather { count, buffer, rings, index } => {
                 set(count, self.service(services::gather, [int(index) + rings, self.int(buffer)]));
+            }
+            Op::GatherNear { count, nearby, index, limit } => {
+                set(count, self.service(services::gather_near, [self.int(nearby), int(index), int(limit)]));
             }
 
             Op::Wake { group, index } => match self.group(group).stage {

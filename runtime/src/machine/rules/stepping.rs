@@ -2,9 +2,9 @@
 
 use crate::bytecode::{Fired, Reg};
 use crate::machine::engine::{Engine, Flow};
-use crate::machine::plan::{Group, Scalar, Stage};
+use crate::machine::plan::{Group, Scalar, Stage, Vigil};
 use crate::machine::values::{Int, Real, Run, Variable};
-use crate::machine::{drawn, round, services};
+use crate::machine::{drawn, round};
 use crate::{FaultKind, instant};
 
 /// More steps than this in one instant, plus `STEPS_PER_TASK` for each task, are taken to have no end.
@@ -50,19 +50,44 @@ impl<'e, E: Engine> Run<'e, E> {
             entry.set(Entry::Draw as u32);
             self.try_when(has_changed.get().is_not(0), || {
                 self.scalar(Scalar::Steps).add(1);
-                let touched = self.scalar(Scalar::TouchedQueries).get() & self.scalar(Scalar::QueryMask).get();
-                let is_due = self.scalar(Scalar::LookFrom).real().le(self.register(Reg::NOW_END).real());
-                self.try_when(touched.is_not(0) | is_due, || {
-                    self.scalar(Scalar::HasStepped).set(1);
-                    Err(self.0.leave())
+                let is_due = self.scalar(Scalar::LookFrom).real().le(self.real_register(Reg::NOW_END));
+                self.try_when(self.touched_queries().is_not(0) | is_due, || {
+                    self.try_when(is_due.not(), || self.keep_vigils())?;
+                    self.try_when(self.touched_queries().is_not(0) | is_due, || {
+                        self.scalar(Scalar::HasStepped).set(1);
+                        Err(self.0.leave())
+                    })
                 })
             })
         })
     }
 
     #[inline(always)]
+    fn touched_queries(self) -> Int<'e, E> {
+        self.scalar(Scalar::TouchedQueries).get() & self.scalar(Scalar::QueryMask).get()
+    }
+
+    /// Spares handing over for a touch that changes nothing.
+    #[inline(always)]
+    fn keep_vigils(self) -> Flow<E> {
+        for Vigil { bit, guards } in &self.0.plan().vigils {
+            self.try_when((self.touched_queries() & *bit as i64).is_not(0), || {
+                self.0.repeat(|| {
+                    for (routine, uneventful) in guards {
+                        self.leave_if(self.call(*routine, &[*routine])?.is_not(*uneventful))?;
+                    }
+                    let touched = self.scalar(Scalar::TouchedQueries);
+                    touched.set(touched.get() & !*bit as i64);
+                    Err(self.0.leave())
+                })
+            })?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     pub fn now(self) -> Real<'e, E> {
-        self.register(Reg::NOW).real()
+        self.real_register(Reg::NOW)
     }
 
     #[inline(always)]
@@ -84,7 +109,7 @@ impl<'e, E: Engine> Run<'e, E> {
             upcoming.set(f64::INFINITY);
         }
         self.when(total.gt(0.0), || {
-            let wait = self.service(services::exponential, []).real() / self.scalar(Scalar::TotalRate).real();
+            let wait = self.random_exponential() / self.scalar(Scalar::TotalRate).real();
             let time = self.now() + wait;
             self.when(if has_agenda { time.lt(upcoming.real()) } else { self.int(1) }, || {
                 upcoming.set(time);
