@@ -60,26 +60,33 @@ impl Rewrite for Simplifier<'_> {
         *expr = Expr { span: expr.span, ..simpler };
     }
 
-    /// Applies a constant filter on places once and for all.
+    /// Applies a filter on places once and for all, as far as it opens with constant tests.
     fn after_binder(&mut self, binder: &mut Binder) {
         let (Domain::All(space @ Type::Place(_)), Some(filter)) = (&binder.domain, &binder.filter) else { return };
-        if !is_static(self.world, filter, &mut vec![binder.local]) {
-            return;
-        }
+        let Some((filter, rest)) = self.split_constant_start(filter, binder.local) else { return };
         let mut evaluator = Evaluator::new(self.world, self.routers, FOLDING_FUEL);
         let passed = (0..self.world.count(space) as u32).filter_map(|place| {
             evaluator
-                .with_local(binder.local, place.into(), filter)
+                .with_local(binder.local, place.into(), &filter)
                 .map(|holds| (holds != 0).then_some(place))
                 .transpose()
         });
         if let Ok(places) = passed.collect() {
-            (binder.domain, binder.filter) = (Domain::Listed(places), None);
+            (binder.domain, binder.filter) = (Domain::Listed(places), rest);
         }
     }
 }
 
 impl Simplifier<'_> {
+    fn split_constant_start(&self, filter: &Expr, place: LocalId) -> Option<(Expr, Option<Expr>)> {
+        if is_static(self.world, filter, &mut vec![place]) {
+            return Some((filter.clone(), None));
+        }
+        let ExprKind::And(pair) = &filter.kind else { return None };
+        let (start, rest) = self.split_constant_start(&pair[0], place)?;
+        Some((start, rest.into_iter().chain([pair[1].clone()]).reduce(Expr::and)))
+    }
+
     fn folded(&mut self, expr: &Expr) -> Option<Expr> {
         if expr.is_literal() || expr.ty == Type::Nothing || !is_static(self.world, expr, &mut Vec::new()) {
             return None;

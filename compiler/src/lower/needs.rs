@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cpss_runtime::bytecode::Word;
 use indexmap::IndexMap;
 
 use crate::model::*;
@@ -39,6 +40,8 @@ pub struct Readers {
     /// The ways in which tasks subscribe to other rows.
     pub subscriptions: BTreeSet<Reach>,
     pub queries: u64,
+    /// The queries that read just a few rows, which are known beforehand, for each of those rows.
+    pub queries_of_rows: BTreeMap<Word, u64>,
     pub tallies: BTreeSet<usize>,
 }
 

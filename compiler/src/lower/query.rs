@@ -14,7 +14,9 @@ impl Lowerer<'_> {
     pub(super) fn questions(&mut self, queries: &[&Query]) -> Vec<Question> {
         let mut questions = Vec::new();
         for Query { name, kind, .. } in queries {
-            let watcher = Watcher::Query(1 << (questions.len() % 64));
+            // A final value is read at its horizon alone, where the monitor sees every step anyway.
+            let is_final = matches!(kind, QueryKind::Expectation { statistic: Statistic::Final, .. });
+            let watcher = if is_final { Watcher::Nobody } else { Watcher::Query(1 << (questions.len() % 64)) };
             let mut routine = |expr: &Expr, write: fn(&mut Self, &Expr)| {
                 let label = self.asm.label();
                 self.begin(label, None, expr.span, format!("query {name}"));

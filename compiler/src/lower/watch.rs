@@ -9,9 +9,12 @@ use super::Lowerer;
 use super::frame::{Phase, Watcher};
 use super::layout::TasksId;
 use super::memory::GraphList;
-use super::needs::{Field, Reach};
+use super::needs::{Field, Reach, Readers};
 use crate::integrate::IN_PLACE;
 use crate::model::*;
+
+/// A write tests for this many rows of a field before it touches a query.
+const MOST_TESTED_ROWS: usize = 4;
 
 impl Lowerer<'_> {
     /// Records that a row of the field is read here, or all of them.
@@ -22,7 +25,14 @@ impl Lowerer<'_> {
         match self.frame.watcher {
             _ if self.is_exhaustive => {}
             Watcher::Nobody => {}
-            Watcher::Query(bit) => self.found.readers_of(field).queries |= bit,
+            Watcher::Query(bit) => {
+                let row = row.filter(|_| field.row_type(self.world).is_some()).and_then(|row| self.asm.constant_in(row));
+                let Readers { queries, queries_of_rows: rows, .. } = self.found.readers_of(field);
+                match row.filter(|row| rows.len() < MOST_TESTED_ROWS || rows.contains_key(row)) {
+                    Some(row) => *rows.entry(row).or_default() |= bit,
+                    None => *queries |= bit,
+                }
+            }
             Watcher::Tally(index) => drop(self.found.readers_of(field).tallies.insert(index)),
             Watcher::Task(tasks) => self.subscribe(tasks, field, row),
         }
@@ -94,6 +104,13 @@ impl Lowerer<'_> {
         }
         if readers.queries != 0 {
             self.asm.emit(Op::Touch { queries: readers.queries });
+        }
+        for (row, queries) in readers.queries_of_rows.iter().filter(|(_, queries)| **queries & !readers.queries != 0) {
+            self.skippable(|this, other| {
+                let row = this.asm.constant(*row);
+                this.jump_if(Comparison::Ne, index, row, false, other);
+                this.asm.emit(Op::Touch { queries: *queries });
+            });
         }
         readers.tallies.iter().for_each(|tally| self.update_tally(*tally, index));
     }

@@ -4,7 +4,8 @@ const ABSENT: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 struct Entry {
-    time: f64,
+    /// The bits of the time. It is never negative, so they are in its order, and they compare faster.
+    time: u64,
     task: u32,
 }
 
@@ -38,11 +39,12 @@ impl Agenda {
     /// The earliest time, or infinity.
     #[inline]
     pub fn earliest(&self) -> f64 {
-        self.heap.first().map_or(f64::INFINITY, |entry| entry.time)
+        self.heap.first().map_or(f64::INFINITY, |entry| f64::from_bits(entry.time))
     }
 
     /// Adds a task, or brings it forward if it is there with a later time.
     pub fn no_later_than(&mut self, task: u32, time: f64) {
+        let time = time.abs().to_bits();
         let entry = Entry { time, task };
         match self.positions[task as usize] {
             ABSENT => {
@@ -57,7 +59,7 @@ impl Agenda {
     /// Removes the earliest task if its time is at most `limit`.
     #[inline]
     pub fn pop_until(&mut self, limit: f64) -> Option<u32> {
-        let task = self.heap.first().filter(|entry| entry.time <= limit)?.task;
+        let task = self.heap.first().filter(|entry| f64::from_bits(entry.time) <= limit)?.task;
         self.remove(task);
         Some(task)
     }
@@ -69,11 +71,14 @@ impl Agenda {
         }
         let Some(last) = self.heap.pop().filter(|last| last.task != task) else { return };
         // Sinking the hole to the bottom first saves a comparison at each level.
-        while let Some(left) = self.heap.get(2 * position + 1) {
-            let right_is_earlier = self.heap.get(2 * position + 2).is_some_and(|right| right.time < left.time);
-            let child = 2 * position + 1 + usize::from(right_is_earlier);
+        while let Some(&[left, right]) = self.heap.get(2 * position + 1..2 * position + 3) {
+            let child = 2 * position + 1 + usize::from(right.time < left.time);
             self.put(position, self.heap[child]);
             position = child;
+        }
+        if let Some(&only_child) = self.heap.get(2 * position + 1) {
+            self.put(position, only_child);
+            position = 2 * position + 1;
         }
         self.sift_up(position, last);
     }

@@ -6,7 +6,7 @@ use super::plan::{Plan, Scalar};
 use super::rules::Cause;
 use super::services::services;
 use super::values::Run;
-use crate::bytecode::{Word, to_real};
+use crate::bytecode::{Word, from_real, to_real};
 use crate::instant;
 
 pub const NO_TIMER: Word = -1;
@@ -179,8 +179,8 @@ services! {
         machine.host.drawn.borrow_mut().alarms.no_later_than(task as u32, to_real(time))
     }
 
-    /// Timers that can only restart do not keep a run from being in a deadlock.
-    fn find_upcoming(machine, total_rate) {
+    /// Answers with the time of the next timer or alarm. Timers that can only restart do not keep a run from being in a deadlock.
+    fn next_due(machine, total_rate) {
         let (drawn, now) = (machine.host.drawn.borrow(), machine.now());
         let (timer, alarm) = (if drawn.due.is_empty() { drawn.running.earliest() } else { now }, drawn.alarms.earliest());
         let is_live = to_real(total_rate) > 0.0 || drawn.running.len() + drawn.due.len() > drawn.idle_timers;
@@ -189,8 +189,8 @@ services! {
         } else {
             (if is_live || alarm < f64::INFINITY { timer } else { f64::INFINITY }, Cause::DrawnTimer)
         };
-        Run(machine).scalar(Scalar::UpcomingTime).set(time.max(now));
-        Run(machine).scalar(Scalar::UpcomingCause).set(cause as u32)
+        Run(machine).scalar(Scalar::UpcomingCause).set(cause as u32);
+        from_real(time.max(now))
     }
 
     /// Answers with the timer that fires, or else wakes the tasks whose alarm rings.

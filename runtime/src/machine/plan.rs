@@ -246,6 +246,6 @@ fn vigils(program: &Program) -> Vec<Vigil> {
     if program.questions.len() > 8 || program.code.iter().any(|op| matches!(op, Op::QueryAlarm { .. })) {
         return Vec::new();
     }
-    let vigil = |(index, question)| Some(Vigil { bit: 1 << index, guards: uneventful_answers(question)? });
+    let vigil = |(index, question)| Some(Vigil { bit: 1u64 << index, guards: uneventful_answers(question)? });
     (0u32..).zip(&program.questions).filter_map(vigil).collect()
 }

@@ -34,6 +34,8 @@ impl Expectation {
     pub fn observe(&mut self, machine: &mut Machine, moment: Moment) -> Result<Option<Reading>, Trap> {
         if moment == Moment::JustAfter && !instant::before(machine.now(), self.horizon) {
             return Ok(Some(self.reading()));
+        } else if self.statistic == Statistic::Final && instant::before(machine.now(), self.horizon) {
+            return Ok(None);
         }
         let (value, now) = (to_real(machine.execute(self.routine)?), machine.now().min(self.horizon));
         self.total = match self.statistic {

@@ -10,7 +10,7 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     pub(super) fn compute(self, pc: Pc, operation: Operation, a: Int<'e, E>, b: Int<'e, E>) -> Flow<E, Int<'e, E>> {
         let (x, y) = (a.real(), b.real());
-        let finite = |result: Real<'e, E>| (result.bits(), result.abs().lt(f64::INFINITY));
+        let finite = |result: Real<'e, E>| (result.bits(), (result * 0.0).le(0.0));
         let (result, is_usual) = match operation {
             Operation::AddInt => return self.fitting(pc, a + b),
             Operation::SubInt => return self.fitting(pc, a - b),

@@ -26,10 +26,13 @@ impl<'e, E: Engine> Run<'e, E> {
 
     /// With a mean of 1. These are drawn a few at a time, as each call has its price.
     #[inline(always)]
-    pub(super) fn random_exponential(self) -> Real<'e, E> {
+    pub(super) fn random_exponential(self) -> Flow<E, Real<'e, E>> {
         let left = self.scalar(Scalar::ExponentialsLeft);
-        self.when(left.get().is(0), || drop(self.service(services::draw_exponentials, [])));
-        self.at(Scalar::Exponentials.array(), left.add(-1)).real()
+        self.rarely(left.get().is(0), || {
+            self.service(services::draw_exponentials, []);
+            Ok(())
+        })?;
+        Ok(self.at(Scalar::Exponentials.array(), left.add(-1)).real())
     }
 
     /// Uniform in `0..1`.

@@ -35,16 +35,22 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     pub fn proceed(self, entry: Int<'e, E>) -> Flow<E> {
         let entry = self.variable(entry);
+        let [time, total] = [Scalar::UpcomingTime, Scalar::TotalRate].map(|scalar| self.variable(self.scalar(scalar).real()));
         self.scalar(Scalar::HasStepped).set(0);
         self.0.repeat(|| {
             self.try_when(entry.get().is(Entry::Draw as u32), || {
-                self.find_upcoming();
-                let is_alarmed = self.scalar(Scalar::Alarm).real().le(self.scalar(Scalar::UpcomingTime).real());
-                self.leave_if(is_alarmed)?;
-                self.leave_if(self.scalar(Scalar::EventLimit).get().le(self.scalar(Scalar::Events).get()))
+                total.set(self.total_rate());
+                time.set(self.upcoming_time(total.real())?);
+                let hand_over = || {
+                    self.scalar(Scalar::UpcomingTime).set(time.real());
+                    self.scalar(Scalar::TotalRate).set(total.real());
+                    Err(self.0.leave())
+                };
+                self.rarely(self.scalar(Scalar::Alarm).real().le(time.real()), hand_over)?;
+                self.rarely(self.scalar(Scalar::EventLimit).get().le(self.scalar(Scalar::Events).get()), hand_over)
             })?;
             let has_changed = self.variable(0);
-            self.try_when(entry.get().is_not(Entry::Settle as u32), || self.advance(&has_changed))?;
+            self.try_when(entry.get().is_not(Entry::Settle as u32), || self.advance(time.real(), total.real(), &has_changed))?;
             self.settle(&has_changed)?;
             self.leave_if(entry.get().is(Entry::Settle as u32))?;
             entry.set(Entry::Draw as u32);
@@ -97,30 +103,30 @@ impl<'e, E: Engine> Run<'e, E> {
         self.set_register(Reg::NOW_END, time * instant::end_of(1.0));
     }
 
-    /// Its time is infinite in a deadlock.
+    /// Infinite in a deadlock.
     #[inline(always)]
-    fn find_upcoming(self) {
-        let (upcoming, has_agenda) = (self.scalar(Scalar::UpcomingTime), self.0.plan().has_agenda());
-        let total = self.total_rate();
-        self.scalar(Scalar::TotalRate).set(total);
-        if has_agenda {
-            self.service(drawn::find_upcoming, [total.bits()]);
-        } else {
-            upcoming.set(f64::INFINITY);
-        }
-        self.when(total.gt(0.0), || {
-            let wait = self.random_exponential() / self.scalar(Scalar::TotalRate).real();
-            let time = self.now() + wait;
-            self.when(if has_agenda { time.lt(upcoming.real()) } else { self.int(1) }, || {
+    fn upcoming_time(self, total: Real<'e, E>) -> Flow<E, Real<'e, E>> {
+        let has_agenda = self.0.plan().has_agenda();
+        let due = if has_agenda { self.service(drawn::next_due, [total.bits()]) } else { self.int(f64::INFINITY) };
+        let upcoming = self.variable(due);
+        self.try_when(total.gt(0.0), || {
+            let time = self.now() + self.random_exponential()? / total;
+            if !has_agenda {
+                upcoming.set(time);
+                return Ok(());
+            }
+            self.when(time.lt(due), || {
                 upcoming.set(time);
                 self.scalar(Scalar::UpcomingCause).set(Cause::Race as u32);
             });
-        });
+            Ok(())
+        })?;
+        Ok(upcoming.real())
     }
 
     #[inline(always)]
-    fn advance(self, has_changed: &Variable<'e, E>) -> Flow<E> {
-        let (plan, time) = (self.0.plan(), self.scalar(Scalar::UpcomingTime).real());
+    fn advance(self, time: Real<'e, E>, total: Real<'e, E>, has_changed: &Variable<'e, E>) -> Flow<E> {
+        let plan = self.0.plan();
         self.scalar(Scalar::Events).add(1);
         self.set_time(time);
         self.when(time.gt(self.scalar(Scalar::InstantEnd).real()), || {
@@ -130,7 +136,7 @@ impl<'e, E: Engine> Run<'e, E> {
         let is_race = if plan.has_agenda() { self.scalar(Scalar::UpcomingCause).get().is(Cause::Race as u32) } else { self.int(1) };
         self.either(
             is_race,
-            || self.race(self.scalar(Scalar::TotalRate).real(), |group, timer| self.fire(group, timer, has_changed)),
+            || self.race(total, |group, timer| self.fire(group, timer, has_changed)),
             || {
                 let timer = self.service(drawn::take_due, []);
                 self.try_when(timer.is_not(drawn::NO_TIMER), || {
