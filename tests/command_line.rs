@@ -344,3 +344,9 @@ fn a_map_is_warned_of_only_where_agents_miss_most_of_it() {
     assert!(warnings(whole, "pick(S)").contains("starts at Isle can reach only 2 of the 6 places"));
     assert_eq!(warnings(&format!("largest_component({whole})"), "pick(S)"), "");
 }
+
+#[test]
+fn a_value_that_never_varies_is_shown_with_all_its_digits() {
+    let output = on_model("query q = expected(final[<= 0](339005362.7));", "run", &["--runs", "10"]);
+    assert!(output.stdout.starts_with("q  339005362.7  [339005362.7, 339005362.7]"), "{}", output.stdout);
+}

@@ -76,3 +76,15 @@ fn faults_in_timers_and_guards() {
         assert!(circumstances.starts_with("for `r` at time"), "{members}: {circumstances}");
     }
 }
+
+#[test]
+fn a_sum_that_is_kept_up_to_date_overflows_like_any_other() {
+    let network = common::network(
+        "agent Counter { var count = 0; every fixed(1) { count += 300000000; } }
+        deploy counters[4]: Counter;
+        query fits = expected(peak[<= 1](sum(c in Counter: c.count)));
+        query overflows = expected(peak[<= 2](sum(c in Counter: c.count)));",
+    );
+    common::meets(&network, "fits", "1200000000", 2).unwrap();
+    common::meets(&network, "overflows", "fault: overflow", 2).unwrap();
+}

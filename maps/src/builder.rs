@@ -61,7 +61,7 @@ impl MapBuilder {
 
     pub fn finish(self) -> Map {
         let MapBuilder { ids, links, place_table, link_table } = self;
-        Map { places: ids.len(), ids, links, grid: None, place_table, link_table }
+        Map { places: ids.len(), ids, links, grid: None, place_table, link_table, omission: None }
     }
 
     fn add_axes(&mut self, names: [&str; 2], positions: &[Position]) {

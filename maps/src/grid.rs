@@ -60,6 +60,7 @@ impl Grid {
             grid: Some(self),
             place_table: Table::new(file),
             link_table: Table::new(file),
+            omission: None,
         }
     }
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Grid, Table};
+use crate::{Grid, MapError, Table};
 
 /// The names of places, in their order.
 pub type Ids = IndexSet<String, FxBuildHasher>;
@@ -31,4 +31,6 @@ pub struct Map {
     pub place_table: Table,
     /// One row per link; no rows or columns on grids.
     pub link_table: Table,
+    /// What the file holds that should have been a place, and could not be made one.
+    pub omission: Option<MapError>,
 }

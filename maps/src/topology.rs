@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Graph, Grid, Ids, Link, Map, Table};
+use crate::{Graph, Grid, Ids, Link, Map, MapError, Table};
 
 /// Cheap to copy. The tables lack the rows of places and links that a model adds at the end.
 #[derive(Clone, Debug)]
@@ -12,12 +12,13 @@ pub struct Topology {
     pub grid: Option<Arc<Grid>>,
     pub place_table: Arc<Table>,
     pub link_table: Arc<Table>,
+    pub omission: Option<MapError>,
 }
 
 impl Default for Topology {
     fn default() -> Topology {
-        let (ids, grid, place_table, link_table) = Default::default();
-        Topology { graph: Arc::new(Graph::new(0, Vec::new())), ids, grid, place_table, link_table }
+        let (ids, grid, place_table, link_table, omission) = Default::default();
+        Topology { graph: Arc::new(Graph::new(0, Vec::new())), ids, grid, place_table, link_table, omission }
     }
 }
 
@@ -29,6 +30,7 @@ impl From<Map> for Topology {
             grid: map.grid.map(Arc::new),
             place_table: Arc::new(map.place_table),
             link_table: Arc::new(map.link_table),
+            omission: map.omission,
         }
     }
 }
@@ -60,6 +62,7 @@ impl Topology {
             grid: self.grid.as_ref().map(|grid| grid.keeping(|place| renumbered[place as usize].is_some())),
             place_table: rows(&self.place_table, places),
             link_table: rows(&self.link_table, &kept_links),
+            omission: self.omission.clone(),
         };
         (map.into(), kept_links)
     }

@@ -247,5 +247,9 @@ pub fn replay(
     let mut runner = Runner::new(&simulator, max_steps, Some(listener));
     let queries: Vec<usize> = (0..program.questions.len()).collect();
     let ending = runner.run(seed, run, &queries, cancel);
-    Replay { ending, steps: runner.machine.steps(), readings: runner.samples.iter().map(|sample| sample.reading).collect() }
+    Replay {
+        ending,
+        steps: runner.machine.steps(),
+        readings: runner.samples.iter().map(|sample| sample.reading).collect(),
+    }
 }

@@ -33,6 +33,7 @@ pub fn space(args: &SpaceArgs, out: &mut impl Write) -> Result<Status> {
     } else {
         ensure!(args.model.settings.is_empty(), "`--set` is for a model, and this is a map");
         let (name, map) = (args.model.file.display().to_string(), load(&args.model.file, &options)?);
+        map.omission.iter().try_for_each(|omission| writeln!(std::io::stderr(), "warning: {omission}"))?;
         pictures.extend(args.svg.clone().map(|path| (path, Drawing::new(&map, None).svg(&name))));
         summaries.push(SpaceSummary::of_map(name, &map));
     }

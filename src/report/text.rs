@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use cpss_compiler::explain::rounded;
+use cpss_compiler::explain::{rounded, significant};
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_runtime::bytecode::Path;
 use cpss_runtime::stats::{Interval, TimeSummary, Verdict};
@@ -113,7 +113,8 @@ fn lines(query: &Query, answer: &Answer) -> Vec<String> {
 /// Shows the digits that the interval's width warrants, and rounds its ends outwards.
 pub fn with_interval(value: f64, interval @ Interval { low, high }: Interval) -> String {
     let Some(decimals) = warranted_decimals(interval) else {
-        return format!("{}  [{}, {}]", rounded(value), rounded(low), rounded(high));
+        let [value, low, high] = [value, low, high].map(|number| significant(number, 13));
+        return format!("{value}  [{low}, {high}]");
     };
     let scale = 10f64.powf(decimals as f64);
     format!(
@@ -129,7 +130,7 @@ pub fn warranted_decimals(Interval { low, high }: Interval) -> Option<usize> {
 }
 
 fn time_taken(time: &TimeSummary) -> String {
-    let short = |time: f64| rounded(format!("{time:.2e}").parse().unwrap_or(time));
+    let short = |time: f64| significant(time, 3);
     let quantiles = time.quantiles.iter().filter(|(share, _)| SHOWN_QUANTILES.contains(share));
     let quantiles: Vec<String> =
         quantiles.map(|(share, time)| format!("{}% by {}", share * 100.0, short(*time))).collect();

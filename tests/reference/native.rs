@@ -14,7 +14,9 @@ fn both_tiers_give_the_same_runs() {
         let [interpreted, native] = answers(&text, seed).unwrap_or_else(|error| panic!("seed {seed}: {error}\n{text}"));
         faults += usize::from(native.starts_with("Err"));
         if interpreted != native {
-            let difference = |[interpreted, native]: [String; 2]| (interpreted != native).then(|| format!("{interpreted}\n{native}"));
+            let difference = |[interpreted, native]: [String; 2]| {
+                (interpreted != native).then(|| format!("{interpreted}\n{native}"))
+            };
             shrink::report(seed, text, |text| difference(answers(text, seed).ok()?));
         }
     }

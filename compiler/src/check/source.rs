@@ -51,7 +51,11 @@ impl Checker<'_> {
                 Refusal::File(error) => map_error(&error, source.span, "loaded here"),
             });
         };
-        Some((map.map_err(report).ok()?, None))
+        let map = map.map_err(report).ok()?;
+        if let Some(omission) = &map.omission {
+            self.report(Diagnostic::new(Code::Ignored, omission.to_string()).label(source.span, "loaded here"));
+        }
+        Some((map, None))
     }
 
     fn source(&mut self, source: &ast::Expr) -> Option<Source> {

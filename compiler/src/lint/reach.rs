@@ -78,7 +78,9 @@ fn possible_places(place: &Expr, places: usize) -> Option<Vec<u32>> {
         ExprKind::Conditional(parts) => {
             Some([possible_places(&parts[1], places)?, possible_places(&parts[2], places)?].concat())
         }
-        ExprKind::Pick(binder, _) if let Domain::Listed(places) = &binder.domain => Some(places.to_vec()),
+        ExprKind::Pick(binder, _) if let Domain::Listed(places) = &binder.domain => {
+            binder.filter.is_none().then(|| places.to_vec())
+        }
         ExprKind::Pick(binder, None) if matches!(binder.domain, Domain::All(_)) && binder.filter.is_none() => {
             Some((0..places as u32).collect())
         }

@@ -56,6 +56,8 @@ pub struct Frame {
     pub location: Option<LocationId>,
     pub watcher: Watcher,
     pub phase: Phase,
+    /// The routine runs about once a run, so nothing is worth keeping up to date for it.
+    pub is_run_once: bool,
     pub locals: Vec<(LocalId, Slot)>,
     /// The registers of `let` names.
     pub assignable: Vec<Reg>,
@@ -75,6 +77,7 @@ impl Frame {
             location,
             watcher,
             phase,
+            is_run_once: false,
             locals,
             assignable,
             alive: vec![Reg::ME],

@@ -161,7 +161,9 @@ impl Lowerer<'_> {
     /// Like `branch_if_free`, but a jump watches only the one link that it found. The others cannot block the agent.
     fn branch_on_witness(&mut self, arcs: Arcs, free: Label) {
         let guards = self.freeing_guards(arcs);
-        if self.is_exhaustive || guards.iter().any(|guard| guard.as_const().is_some() || self.ranges.of(guard).may_fault) {
+        if self.is_exhaustive
+            || guards.iter().any(|guard| guard.as_const().is_some() || self.ranges.of(guard).may_fault)
+        {
             return;
         }
         for guard in &guards {

@@ -25,7 +25,8 @@ impl Lowerer<'_> {
         let size = self.world[class].size;
         let buffer = self.memory.cells(size as usize);
         let nearby = self.memory.list([centre.space().0, rings, buffer, size]);
-        let (index, limit, cursor, end) = (self.value(centre), self.value(limit), self.asm.temporary(), self.asm.temporary());
+        let (index, limit, cursor, end) =
+            (self.value(centre), self.value(limit), self.asm.temporary(), self.asm.temporary());
         self.asm.emit(Op::GatherNear { count: end, nearby, index, limit });
         self.asm.copy(cursor, Reg::ZERO);
         Some(Cursor { walk: Walk::Buffer(buffer), cursor, end, mark: None, around: None })

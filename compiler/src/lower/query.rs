@@ -20,6 +20,7 @@ impl Lowerer<'_> {
             let mut routine = |expr: &Expr, write: fn(&mut Self, &Expr)| {
                 let label = self.asm.label();
                 self.begin(label, None, expr.span, format!("query {name}"));
+                self.frame.is_run_once = is_final;
                 self.watched_by(watcher, |this| write(this, expr));
                 label
             };

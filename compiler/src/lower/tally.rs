@@ -4,12 +4,14 @@
 
 use std::collections::HashMap;
 
+use cpss_runtime::FaultKind;
 use cpss_runtime::bytecode::{Op, Operation, Reg, Word};
 
 use super::Lowerer;
 use super::frame::{Phase, Watcher};
 use super::needs::{Field, Tally};
 use crate::analysis::is_static;
+use crate::explain::Problem;
 use crate::model::*;
 
 /// A loop over no more elements than this is as quick.
@@ -19,18 +21,26 @@ impl Lowerer<'_> {
     /// The register with the total. For `any` it counts the witnesses, and for `all` the exceptions.
     pub(super) fn tally(&mut self, fold: Fold, binder: &Binder, body: &Expr) -> Option<Reg> {
         let capacity = self.ranges.capacity(&binder.domain);
-        if self.is_exhaustive || self.frame.phase < Phase::Running || capacity <= SHORT_LOOP || body.ty == Type::Real {
+        let is_worthwhile = capacity > SHORT_LOOP && !self.frame.is_run_once;
+        if self.is_exhaustive || self.frame.phase < Phase::Running || !is_worthwhile || body.ty == Type::Real {
             return None;
         }
         let tally = self.as_tally(fold, binder, body)?;
         let bounds = self.ranges.of(&tally.share);
         let limit = f64::from(i32::MAX / 2) / capacity;
-        if bounds.may_fault || !bounds.is_within(-limit, limit) || !self.is_self_contained(&tally.share) {
+        // Without negative terms, a sum overflows on its way just if it does at its end.
+        let may_overflow = !bounds.is_within(-limit, limit);
+        if bounds.may_fault || may_overflow && bounds.low < 0.0 || !self.is_self_contained(&tally.share) {
             return None;
         }
         let index = self.found.tallies.insert_full(format!("{tally:?}"), tally).0;
         self.observe(Field::Tally(index), Some(Reg::ZERO));
-        Some(self.layout.tallies.get(index).map_or(Reg::FIRST_FREE, |(total, _)| *total))
+        let total = self.layout.tallies.get(index).map_or(Reg::FIRST_FREE, |(total, _)| *total);
+        if may_overflow {
+            let check = Op::CheckRange { value: total, low: 0, high: i32::MAX };
+            self.emit_check(body.span, Problem::Arithmetic(FaultKind::Overflow), total, check);
+        }
+        Some(total)
     }
 
     fn as_tally(&self, fold: Fold, binder: &Binder, body: &Expr) -> Option<Tally> {
@@ -112,8 +122,8 @@ impl Lowerer<'_> {
                 let (new, old) = (this.value(share), this.asm.temporary());
                 this.asm.emit(Op::Load { dst: old, base, index: element });
                 this.asm.emit(Op::StoreChanged { src: new, base, index: element, to: unchanged });
-                this.operate(Operation::SubInt, total, total, old, share.span);
-                this.operate(Operation::AddInt, total, total, new, share.span);
+                this.operate(Operation::SubInt, old, new, old, share.span);
+                this.asm.emit(Op::Offset { dst: total, row: old, stride: 1, index: total, base: 0 });
             });
             this.changed(Field::Tally(index), Some(Reg::ZERO));
         });

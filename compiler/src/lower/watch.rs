@@ -26,7 +26,8 @@ impl Lowerer<'_> {
             _ if self.is_exhaustive => {}
             Watcher::Nobody => {}
             Watcher::Query(bit) => {
-                let row = row.filter(|_| field.row_type(self.world).is_some()).and_then(|row| self.asm.constant_in(row));
+                let row =
+                    row.filter(|_| field.row_type(self.world).is_some()).and_then(|row| self.asm.constant_in(row));
                 let Readers { queries, queries_of_rows: rows, .. } = self.found.readers_of(field);
                 match row.filter(|row| rows.len() < MOST_TESTED_ROWS || rows.contains_key(row)) {
                     Some(row) => *rows.entry(row).or_default() |= bit,

@@ -86,6 +86,14 @@ impl CityModel {
     }
 
     pub fn into_map(mut self, file: &str) -> Result<Map, MapError> {
+        let mut shapeless = self.objects.iter().filter(|object| object.shapes.is_empty());
+        let omission = shapeless.next().map(|first| {
+            let others =
+                Some(shapeless.count()).filter(|others| *others > 0).map(|others| format!(", like {others} more"));
+            let message =
+                format!("this building or road has no geometry and is left out{}", others.unwrap_or_default());
+            MapError::at_line(file, first.line, message)
+        });
         self.objects.retain(|object| !object.shapes.is_empty());
         if self.objects.is_empty() {
             return Err(MapError::in_file(file, "the file has no building or road with any geometry"));
@@ -119,7 +127,7 @@ impl CityModel {
         builder.place_table.set_numbers("area", areas.collect());
         builder.place_table.set_numbers("height", heights);
         builder.locate(&Vec::from_iter(sites.iter().map(|site| [site.centre.x, site.centre.y].map(to_thousandths))));
-        Ok(builder.finish())
+        Ok(Map { omission, ..builder.finish() })
     }
 }
 

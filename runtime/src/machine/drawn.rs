@@ -50,7 +50,8 @@ pub struct Drawn {
 
 impl Drawn {
     pub fn new(plan: &Plan) -> Drawn {
-        let [timers, alarms] = [!plan.drawn_groups.is_empty(), plan.has_alarms].map(|any| if any { plan.task_count as usize } else { 0 });
+        let [timers, alarms] =
+            [!plan.drawn_groups.is_empty(), plan.has_alarms].map(|any| if any { plan.task_count as usize } else { 0 });
         let (running, alarms) = (Agenda::new(timers), Agenda::new(alarms));
         Drawn { timers: vec![Timer::default(); timers], running, due: Vec::new(), idle_timers: 0, alarms }
     }

@@ -134,7 +134,8 @@ impl Engine for Interpreter<'_, '_> {
             Store::Words => self.word(at).set(value),
             Store::Halves => {
                 let shift = at % 2 * 32;
-                self.word(at / 2).update(|word| word & !(Word::from(u32::MAX) << shift) | Word::from(value as u32) << shift);
+                self.word(at / 2)
+                    .update(|word| word & !(Word::from(u32::MAX) << shift) | Word::from(value as u32) << shift);
             }
             Store::Lists => unreachable!("the lists are only read"),
             Store::Stack => self.host.stack.borrow_mut()[at] = value,

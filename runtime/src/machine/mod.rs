@@ -137,7 +137,11 @@ impl<'p> Machine<'p> {
         for (id, group) in (0u32..).zip(&plan.groups) {
             for task in group.first..group.first + group.count {
                 run.at(plan.group_of_task, task).set(id);
-                run.at(plan.tasks.queue, task).set(if group.stage == Stage::Timers { DEAF } else { group.stage as u32 });
+                run.at(plan.tasks.queue, task).set(if group.stage == Stage::Timers {
+                    DEAF
+                } else {
+                    group.stage as u32
+                });
             }
         }
         Machine { simulator, native: None, memory, host, snapshot: None }

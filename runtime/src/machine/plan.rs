@@ -155,7 +155,8 @@ impl Allocator {
     }
 
     fn lane(&mut self, timer: Option<TimerKind>, count: u32) -> Lane {
-        let (is_steady, is_varying) = (matches!(timer, Some(TimerKind::Steady { .. })), timer == Some(TimerKind::Varying));
+        let (is_steady, is_varying) =
+            (matches!(timer, Some(TimerKind::Steady { .. })), timer == Some(TimerKind::Varying));
         let (size, [members]) = (self.words(usize::from(is_steady)), self.columns(if is_steady { count } else { 0 }));
         let depth = count.next_power_of_two().ilog2();
         let sums = self.words(if is_varying { 2 << depth } else { usize::from(is_steady) });
@@ -187,7 +188,8 @@ impl<'p> Plan<'p> {
         };
         Plan {
             program,
-            stages: [Stage::Outcomes, Stage::Interaction, Stage::Timers].map(|stage| listed(&|group| group.stage == stage)),
+            stages: [Stage::Outcomes, Stage::Interaction, Stage::Timers]
+                .map(|stage| listed(&|group| group.stage == stage)),
             exponential_groups: listed(&|group| group.timer.is_some_and(|kind| kind != TimerKind::Drawn)),
             drawn_groups: listed(&|group| group.timer == Some(TimerKind::Drawn)),
             has_alarms: program.code.iter().any(|op| matches!(op, Op::Alarm { .. })),

@@ -55,11 +55,17 @@ impl<'p> Stepper<'p> {
     }
 
     pub fn save(&self, saved: &mut Saved) {
-        self.stretches().into_iter().zip(&mut saved.0).for_each(|(stretch, copy)| self.machine.memory[stretch].clone_into(copy));
+        self.stretches()
+            .into_iter()
+            .zip(&mut saved.0)
+            .for_each(|(stretch, copy)| self.machine.memory[stretch].clone_into(copy));
     }
 
     pub fn restore(&mut self, saved: &Saved) -> Result<(), Trap> {
-        self.stretches().into_iter().zip(&saved.0).for_each(|(stretch, copy)| self.machine.memory[stretch].copy_from_slice(copy));
+        self.stretches()
+            .into_iter()
+            .zip(&saved.0)
+            .for_each(|(stretch, copy)| self.machine.memory[stretch].copy_from_slice(copy));
         if self.machine.simulator.program().ring_nodes > 0 { self.run(self.plan.resume).map(drop) } else { Ok(()) }
     }
 
@@ -84,7 +90,9 @@ impl<'p> Stepper<'p> {
     pub fn rate(&mut self, (timer, id): (u32, usize)) -> Result<f64, Trap> {
         let machine = self.machine.interpreter();
         let group = &machine.plan.groups[id];
-        let is_running = |(locations, runs): &(u32, Vec<bool>)| runs[machine.heap()[(locations + timer - group.first) as usize].get() as usize];
+        let is_running = |(locations, runs): &(u32, Vec<bool>)| {
+            runs[machine.heap()[(locations + timer - group.first) as usize].get() as usize]
+        };
         match group.timer {
             _ if !self.plan.running[id].as_ref().is_none_or(is_running) => Ok(0.0),
             Some(TimerKind::Steady { rate }) => Ok(rate),
@@ -101,7 +109,8 @@ impl<'p> Stepper<'p> {
     /// Takes outcomes until there are none, and finds the ready agents to choose among. One that settles alone goes first.
     fn find_steps(&mut self) -> Result<std::ops::Range<usize>, Trap> {
         let machine = &self.machine.interpreter();
-        let review_all = |tasks: &[u32]| tasks.iter().try_for_each(|task| machine.on_task(*task, Run::review).map(drop));
+        let review_all =
+            |tasks: &[u32]| tasks.iter().try_for_each(|task| machine.on_task(*task, Run::review).map(drop));
         let (run, count) = (Run(machine), |scalar: Scalar| Run(machine).scalar(scalar).get().1 as usize);
         review_all(&self.outcome_tasks)?;
         while count(Scalar::FinishingCount) > 0 {
@@ -111,7 +120,8 @@ impl<'p> Stepper<'p> {
         (0..count(Scalar::ReadyCount)).rev().for_each(|slot| run.set_unready(run.int(machine.ready_task(slot))));
         review_all(&self.interaction_tasks)?;
         let ready = 0..count(Scalar::ReadyCount);
-        let is_solitary = |slot: &usize| self.plan.solitary.iter().any(|tasks| tasks.contains(&machine.ready_task(*slot)));
+        let is_solitary =
+            |slot: &usize| self.plan.solitary.iter().any(|tasks| tasks.contains(&machine.ready_task(*slot)));
         Ok(ready.clone().find(is_solitary).map_or(ready, |slot| slot..slot + 1))
     }
 

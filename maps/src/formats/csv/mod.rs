@@ -69,7 +69,7 @@ fn join(file: TextFile, places: Option<TextFile>, options: &LoadOptions) -> Resu
 
     let ids: Ids = places.ids.into_iter().map(str::to_owned).collect();
     let place_table = listed.map_or_else(|| Table::new(file.name), |(table, _)| table);
-    Ok(Map { places: ids.len(), ids, links, grid: None, place_table, link_table })
+    Ok(Map { places: ids.len(), ids, links, grid: None, place_table, link_table, omission: None })
 }
 
 #[derive(Default)]

@@ -38,7 +38,8 @@ impl Native {
     pub(super) fn new(mut module: JITModule, proceed: FuncId, routines: HashMap<Pc, FuncId>) -> Option<Native> {
         module.finalize_definitions().ok()?;
         // SAFETY: invariant 1.
-        let function = |id: FuncId| unsafe { std::mem::transmute::<*const u8, Function>(module.get_finalized_function(id)) };
+        let function =
+            |id: FuncId| unsafe { std::mem::transmute::<*const u8, Function>(module.get_finalized_function(id)) };
         let last = routines.keys().copied().max().unwrap_or(0);
         let routines = (0..=last).map(|pc| routines.get(&pc).copied().map(function)).collect();
         Some(Native { proceed: function(proceed), routines, module: Mutex::new(Some(module)) })

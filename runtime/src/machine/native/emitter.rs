@@ -68,7 +68,11 @@ impl<'c> Listing<'c> {
 }
 
 impl<'f> Emitter<'f> {
-    pub fn new(listing: &'f Listing, function: &'f mut ir::Function, scratch: &'f mut FunctionBuilderContext) -> Emitter<'f> {
+    pub fn new(
+        listing: &'f Listing,
+        function: &'f mut ir::Function,
+        scratch: &'f mut FunctionBuilderContext,
+    ) -> Emitter<'f> {
         let call_conv = function.signature.call_conv;
         let signature = |words: usize| Signature {
             params: vec![AbiParam::new(I64); words],
@@ -151,7 +155,8 @@ impl<'f> Emitter<'f> {
 
     /// The scalar globals and the time are state. All other registers are constants, or die with their routine.
     fn home_of(&self, register: Reg) -> Option<Array> {
-        let is_state = (usize::from(Reg::NOW.0)..self.listing.plan.program.state_registers).contains(&register.0.into());
+        let is_state =
+            (usize::from(Reg::NOW.0)..self.listing.plan.program.state_registers).contains(&register.0.into());
         is_state.then(|| Array::new(Store::Scalars, FIRST_REGISTER + usize::from(register.0)))
     }
 
@@ -179,14 +184,25 @@ impl<'f> Emitter<'f> {
     }
 
     /// Finds the case with the greatest key that is at most `value`, by halves. The keys ascend.
-    fn search<T>(&self, value: Value, cases: &[T], key: &impl Fn(&T) -> u32, arm: &RefCell<impl FnMut(&T) -> Flow<Self>>) -> Flow<Self> {
+    fn search<T>(
+        &self,
+        value: Value,
+        cases: &[T],
+        key: &impl Fn(&T) -> u32,
+        arm: &RefCell<impl FnMut(&T) -> Flow<Self>>,
+    ) -> Flow<Self> {
         match cases {
             [] => Err(self.go(self.fault)),
             [only] => arm.borrow_mut()(only),
             _ => {
                 let (lower, upper) = cases.split_at(cases.len() / 2);
                 let is_lower = Run(self).wrap(value).lt(key(&upper[0])).1;
-                self.branch(is_lower, false, || self.search(value, lower, key, arm), || self.search(value, upper, key, arm))
+                self.branch(
+                    is_lower,
+                    false,
+                    || self.search(value, lower, key, arm),
+                    || self.search(value, upper, key, arm),
+                )
             }
         }
     }
@@ -291,7 +307,8 @@ impl Engine for Emitter<'_> {
     }
 
     fn service(&self, service: Service, arguments: [Value; 4]) -> Value {
-        let ([a, b, c, d], callee) = (arguments.map(|value| self.int(value)), self.int(Value::Constant(service as usize as Word)));
+        let ([a, b, c, d], callee) =
+            (arguments.map(|value| self.int(value)), self.int(Value::Constant(service as usize as Word)));
         let builder = &mut *self.builder.borrow_mut();
         let call = builder.ins().call_indirect(self.service_signature, callee, &[self.parameters[1], a, b, c, d]);
         Value::Word(builder.inst_results(call)[0])
@@ -338,7 +355,8 @@ impl Engine for Emitter<'_> {
     }
 
     fn leave(&self) -> Closed {
-        let exit = *self.loops.borrow_mut().last_mut().expect("only a loop is left").get_or_insert_with(|| self.new_block());
+        let exit =
+            *self.loops.borrow_mut().last_mut().expect("only a loop is left").get_or_insert_with(|| self.new_block());
         self.go(exit)
     }
 
@@ -370,7 +388,8 @@ impl Engine for Emitter<'_> {
         let builder = &mut *self.builder.borrow_mut();
         let calls = Vec::from_iter(blocks.iter().map(|block| builder.func.dfg.block_call(*block, &[])));
         let default = builder.func.dfg.block_call(blocks[0], &[]);
-        let (table, index) = (builder.create_jump_table(JumpTableData::new(default, &calls)), builder.ins().ireduce(I32, index));
+        let (table, index) =
+            (builder.create_jump_table(JumpTableData::new(default, &calls)), builder.ins().ireduce(I32, index));
         builder.ins().br_table(index, table);
         Closed
     }

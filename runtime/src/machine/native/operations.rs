@@ -34,7 +34,11 @@ impl Value {
                 builder.ins().uextend(I64, test)
             }
         };
-        if builder.func.dfg.value_type(word) == ty { word } else { builder.ins().bitcast(ty, MemFlagsData::new(), word) }
+        if builder.func.dfg.value_type(word) == ty {
+            word
+        } else {
+            builder.ins().bitcast(ty, MemFlagsData::new(), word)
+        }
     }
 
     fn as_test(self, builder: &mut FunctionBuilder) -> ir::Value {
@@ -62,10 +66,15 @@ pub fn apply(builder: &mut FunctionBuilder, primitive: Primitive, a: Value, b: V
         (Eq, Value::Test(test, is_negated), Value::Constant(truth @ (0 | 1))) => {
             return Value::Test(test, is_negated == (truth == 1));
         }
-        (And, test @ Value::Test(..), Value::Constant(1)) | (And, Value::Constant(1), test @ Value::Test(..)) => return test,
+        (And, test @ Value::Test(..), Value::Constant(1)) | (And, Value::Constant(1), test @ Value::Test(..)) => {
+            return test;
+        }
         (And | Or, Value::Test(..), Value::Test(..)) => {
             let (a, b) = (a.as_test(builder), b.as_test(builder));
-            return Value::Test(if primitive == And { builder.ins().band(a, b) } else { builder.ins().bor(a, b) }, false);
+            return Value::Test(
+                if primitive == And { builder.ins().band(a, b) } else { builder.ins().bor(a, b) },
+                false,
+            );
         }
         _ => {}
     }

@@ -25,7 +25,10 @@ impl<'e, E: Engine> Run<'e, E> {
             Operation::DivInt | Operation::ModInt => {
                 let is_positive = self.int(0).lt(b);
                 let divisor = is_positive.select(b, 1);
-                (if operation == Operation::DivInt { a / divisor } else { a % divisor }, is_positive & self.int(0).le(a))
+                (
+                    if operation == Operation::DivInt { a / divisor } else { a % divisor },
+                    is_positive & self.int(0).le(a),
+                )
             }
             Operation::AddReal => finite(x + y),
             Operation::SubReal => finite(x - y),

@@ -23,7 +23,9 @@ impl<'e, E: Engine> Run<'e, E> {
                 set(dst, int(src));
             }
             Op::Load { dst, base, index } => set(dst, self.heap(base, int(index)).get()),
-            Op::LoadCell { dst, base, row, stride, index } => set(dst, self.heap(base, int(row) * stride + int(index)).get()),
+            Op::LoadCell { dst, base, row, stride, index } => {
+                set(dst, self.heap(base, int(row) * stride + int(index)).get())
+            }
             Op::Store { src, base, index } => self.heap(base, int(index)).set(int(src)),
             Op::StoreChanged { src, base, index, to } => {
                 let cell = self.heap(base, int(index));
@@ -32,8 +34,12 @@ impl<'e, E: Engine> Run<'e, E> {
             }
             Op::Bump { base, index, by } => drop(self.heap(base, int(index)).add(by)),
             Op::Offset { dst, row, stride, index, base } => set(dst, int(row) * stride + int(index) + base),
-            Op::Fill { src, base, index, count } => drop(self.service(services::fill, [int(index) + base, self.int(count), int(src)])),
-            Op::Copy { target, source, count } => drop(self.service(services::copy, [int(target), int(source), self.int(count)])),
+            Op::Fill { src, base, index, count } => {
+                drop(self.service(services::fill, [int(index) + base, self.int(count), int(src)]))
+            }
+            Op::Copy { target, source, count } => {
+                drop(self.service(services::copy, [int(target), int(source), self.int(count)]))
+            }
             Op::Lookup { dst, base, index } => set(dst, self.listed(base, int(index))),
 
             Op::AddInt { dst, a, b } => set(dst, self.fitting(pc, int(a) + int(b))?),
@@ -65,7 +71,9 @@ impl<'e, E: Engine> Run<'e, E> {
             Op::Return { value } => return Err(self.0.give(int(value).1)),
 
             Op::Next { item, cursor, end, to } => self.next_item([item, cursor, end], to, |position| position)?,
-            Op::NextListed { item, cursor, end, to } => self.next_item([item, cursor, end], to, |position| self.listed(0, position))?,
+            Op::NextListed { item, cursor, end, to } => {
+                self.next_item([item, cursor, end], to, |position| self.listed(0, position))?
+            }
             Op::NextCollected { item, cursor, end, to } => {
                 self.next_item([item, cursor, end], to, |position| self.at(STACK, position).get())?;
             }
@@ -98,7 +106,8 @@ impl<'e, E: Engine> Run<'e, E> {
             }
             Op::PickBetween { dst, first, end, to } => set(dst, self.pick_between(int(first), int(end), to)?),
             Op::PickInRow { dst, base, index, to } => {
-                let position = self.pick_between(self.listed(base, int(index)), self.listed(base + 1, int(index)), to)?;
+                let position =
+                    self.pick_between(self.listed(base, int(index)), self.listed(base + 1, int(index)), to)?;
                 set(dst, self.listed(0, position));
             }
             Op::Flip { probability, heads, to } => {
@@ -106,7 +115,9 @@ impl<'e, E: Engine> Run<'e, E> {
                 self.require(self.int(0.0).real().le(chance) & chance.le(1.0), pc, FaultKind::BadProbability)?;
                 self.jump_if(self.flip(chance).is(i32::from(heads)), to)?;
             }
-            Op::Draw { distribution, dst, a, b, c, .. } => set(dst, self.draw(pc, distribution, [int(a), int(b), int(c)])?),
+            Op::Draw { distribution, dst, a, b, c, .. } => {
+                set(dst, self.draw(pc, distribution, [int(a), int(b), int(c)])?)
+            }
 
             Op::Hops { dst, space, a, b } => set(dst, self.service(services::hops, [self.int(space), int(a), int(b)])),
             Op::WithinHops { dst, space, a, b, limit } => {
@@ -116,7 +127,9 @@ impl<'e, E: Engine> Run<'e, E> {
                 let apart = |a: Int<'e, E>, b: Int<'e, E>| a.lt(b).select(b - a, a - b);
                 set(dst, apart(int(a) % width, int(b) % width) + apart(int(a) / width, int(b) / width));
             }
-            Op::Distance { dst, space, a, b } => set(dst, self.service(services::distance, [self.int(space), int(a), int(b)])),
+            Op::Distance { dst, space, a, b } => {
+                set(dst, self.service(services::distance, [self.int(space), int(a), int(b)]))
+            }
 
             Op::Join { nodes, member, rings, index } => self.join(int(member) + nodes, int(index) + rings, int(member)),
             Op::Leave { nodes, member } => self.leave(int(member) + nodes),
@@ -131,7 +144,9 @@ impl<'e, E: Engine> Run<'e, E> {
                 Stage::Timers => self.wake_any(task(group, index)),
                 stage => self.wake(task(group, index), stage),
             },
-            Op::Watch { group, nodes, rings, index } => self.join(int(Reg::ME) + nodes, int(index) + rings, task(group, Reg::ME)),
+            Op::Watch { group, nodes, rings, index } => {
+                self.join(int(Reg::ME) + nodes, int(index) + rings, task(group, Reg::ME))
+            }
             Op::Notify { rings, index } => self.notify(int(index) + rings)?,
             Op::Alarm { group, time } => self.when(real(time).gt(real(Reg::NOW_END)), || {
                 self.service(drawn::set_alarm, [task(group, Reg::ME), int(time)]);

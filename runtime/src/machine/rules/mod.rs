@@ -11,5 +11,8 @@ mod rings;
 mod stepping;
 mod tasks;
 
+#[cfg(test)]
+mod tests;
+
 pub use stepping::{Cause, Entry, ZERO_TIME_STEPS};
 pub use tasks::DEAF;

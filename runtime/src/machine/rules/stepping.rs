@@ -35,7 +35,8 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     pub fn proceed(self, entry: Int<'e, E>) -> Flow<E> {
         let entry = self.variable(entry);
-        let [time, total] = [Scalar::UpcomingTime, Scalar::TotalRate].map(|scalar| self.variable(self.scalar(scalar).real()));
+        let [time, total] =
+            [Scalar::UpcomingTime, Scalar::TotalRate].map(|scalar| self.variable(self.scalar(scalar).real()));
         self.scalar(Scalar::HasStepped).set(0);
         self.0.repeat(|| {
             self.try_when(entry.get().is(Entry::Draw as u32), || {
@@ -50,7 +51,9 @@ impl<'e, E: Engine> Run<'e, E> {
                 self.rarely(self.scalar(Scalar::EventLimit).get().le(self.scalar(Scalar::Events).get()), hand_over)
             })?;
             let has_changed = self.variable(0);
-            self.try_when(entry.get().is_not(Entry::Settle as u32), || self.advance(time.real(), total.real(), &has_changed))?;
+            self.try_when(entry.get().is_not(Entry::Settle as u32), || {
+                self.advance(time.real(), total.real(), &has_changed)
+            })?;
             self.settle(&has_changed)?;
             self.leave_if(entry.get().is(Entry::Settle as u32))?;
             entry.set(Entry::Draw as u32);
@@ -133,7 +136,11 @@ impl<'e, E: Engine> Run<'e, E> {
             self.scalar(Scalar::InstantEnd).set(time * instant::end_of(1.0));
             self.scalar(Scalar::StepsInInstant).set(0);
         });
-        let is_race = if plan.has_agenda() { self.scalar(Scalar::UpcomingCause).get().is(Cause::Race as u32) } else { self.int(1) };
+        let is_race = if plan.has_agenda() {
+            self.scalar(Scalar::UpcomingCause).get().is(Cause::Race as u32)
+        } else {
+            self.int(1)
+        };
         self.either(
             is_race,
             || self.race(total, |group, timer| self.fire(group, timer, has_changed)),

@@ -46,7 +46,9 @@ impl<'e, E: Engine> Run<'e, E> {
     pub fn wake_any(self, task: Int<'e, E>) {
         let tasks = &self.0.plan().tasks;
         let stage = self.at(tasks.queue, task).get();
-        self.when(stage.is_not(DEAF), || self.when(self.at(tasks.link, task).get().is(0), || self.enqueue(task, stage)));
+        self.when(stage.is_not(DEAF), || {
+            self.when(self.at(tasks.link, task).get().is(0), || self.enqueue(task, stage))
+        });
     }
 
     /// Takes the latest task from a queue that is not empty. It counts as woken until it is `rested`.
