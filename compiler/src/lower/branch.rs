@@ -165,6 +165,7 @@ impl Lowerer<'_> {
             self.operate(Operation::AddReal, sum, origin, bound_register, bound.span);
             sum
         };
+        self.compares_clocks = true;
         // A task wants to know what holds from now until it is woken, so it looks just after the instant.
         let looks_ahead = matches!(self.frame.watcher, Watcher::Task(_));
         match self.frame.watcher {

@@ -67,6 +67,7 @@ struct Lowerer<'n> {
     notes: Option<Vec<Note>>,
     /// No task is woken and no timer is started, since whoever runs the program asks each in every state.
     is_exhaustive: bool,
+    compares_clocks: bool,
 }
 
 /// Fails only if the model is too large.
@@ -123,6 +124,7 @@ impl<'n> Lowerer<'n> {
             titles: Vec::new(),
             notes: trace.then(Vec::new),
             is_exhaustive: false,
+            compares_clocks: false,
         }
     }
 
@@ -196,6 +198,7 @@ impl<'n> Lowerer<'n> {
             state_size: self.layout.memory.cells,
             data: self.memory.data,
             ring_nodes: self.memory.ring_nodes as u32,
+            compares_clocks: self.compares_clocks,
             tier: Default::default(),
             ordered_outcomes: self.network.automata.iter().any(has_blocks),
         };

@@ -27,6 +27,8 @@ pub struct Program {
     pub ring_nodes: u32,
     /// Some outcome changes the state, so the agents must be visited in deployment order.
     pub ordered_outcomes: bool,
+    /// Some code reads the two ends of the present instant.
+    pub compares_clocks: bool,
 
     /// The start of a run up to its first use of chance, which is executed once and then copied.
     pub prepare: Pc,

@@ -88,7 +88,7 @@ pub struct Attention {
     /// Before a step at or after this time, or once this many timers have fired.
     pub alarm: f64,
     pub event_limit: u64,
-    /// After a step that ends at or after this time, or that touches one of these queries.
+    /// After a step in this instant or after it, or that touches one of these queries.
     pub look_from: f64,
     pub queries: u64,
 }
@@ -212,7 +212,7 @@ impl<'p> Machine<'p> {
     pub fn proceed(&mut self, entry: Entry, attention: Attention) -> Result<Pause, Trap> {
         *self.scalar(Scalar::Alarm) = from_real(attention.alarm);
         *self.scalar(Scalar::EventLimit) = attention.event_limit as Word;
-        *self.scalar(Scalar::LookFrom) = from_real(attention.look_from);
+        *self.scalar(Scalar::LookFrom) = from_real(instant::start_of(instant::start_of(attention.look_from)));
         *self.scalar(Scalar::QueryMask) = attention.queries as Word;
         self.carry_on(entry)?;
         Ok(match *self.scalar(Scalar::HasStepped) {

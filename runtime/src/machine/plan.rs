@@ -44,6 +44,7 @@ pub enum Scalar {
     /// Timers that fired, blocked or not, and the transitions among them.
     Events,
     Steps,
+    UncheckedSteps,
     /// The end of the instant in which `StepsInInstant` were taken.
     InstantEnd,
     StepsInInstant,

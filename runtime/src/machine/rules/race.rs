@@ -125,11 +125,12 @@ impl<'e, E: Engine> Run<'e, E> {
         if groups.is_empty() {
             return Ok(());
         }
+        let is_one_set = groups.len() == 1 && self.group(groups[0]).timer != Some(TimerKind::Varying);
         self.0.repeat(|| {
-            let mut point = self.random_share() * total;
+            let mut point = if is_one_set { total } else { self.random_share() * total };
             for group in groups.iter().map(|id| self.group(*id)) {
                 let share = self.at(group.lane.total, 0).real();
-                self.try_when(point.lt(share), || {
+                self.try_when(if is_one_set { self.int(1) } else { point.lt(share) }, || {
                     let timer = self.winner(group, point)?;
                     fire(group, timer)?;
                     Err(self.0.leave())
@@ -144,10 +145,9 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     fn winner(self, group: &Group, mut point: Real<'e, E>) -> Flow<E, Int<'e, E>> {
         let lane = &group.lane;
-        if let Some(TimerKind::Steady { rate }) = group.timer {
-            let slot = (point * (1.0 / rate)).to_int();
-            self.rarely(self.at(lane.size, 0).get().le(slot), || Err(self.0.leave()))?;
-            return Ok(self.at(lane.members, slot).get());
+        // A draw of its own is ready sooner than a slot worked out from the point.
+        if group.timer != Some(TimerKind::Varying) {
+            return Ok(self.at(lane.members, self.random_below(self.at(lane.size, 0).get())).get());
         }
         let mut node = self.int(1);
         for _ in 0..lane.depth {

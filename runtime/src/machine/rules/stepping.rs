@@ -10,6 +10,8 @@ use crate::{FaultKind, instant};
 /// More steps than this in one instant, plus `STEPS_PER_TASK` for each task, are taken to have no end.
 pub const ZERO_TIME_STEPS: u64 = 20_000_000;
 const STEPS_PER_TASK: u64 = 1000;
+/// They are counted in lots of this many, which is less than the allowance for one task.
+const STEPS_BETWEEN_CHECKS: u32 = 997;
 
 /// Where `proceed` takes up the run.
 #[derive(Clone, Copy)]
@@ -35,11 +37,15 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     pub fn proceed(self, entry: Int<'e, E>) -> Flow<E> {
         let entry = self.variable(entry);
-        let [time, total] =
-            [Scalar::UpcomingTime, Scalar::TotalRate].map(|scalar| self.variable(self.scalar(scalar).real()));
         self.scalar(Scalar::HasStepped).set(0);
         self.0.repeat(|| {
-            self.try_when(entry.get().is(Entry::Draw as u32), || {
+            let [time, total] = [0.0; 2].map(|zero| self.variable(zero));
+            let take_up = || {
+                time.set(self.scalar(Scalar::UpcomingTime).real());
+                total.set(self.scalar(Scalar::TotalRate).real());
+                Ok(())
+            };
+            self.0.branch(entry.get().is_not(Entry::Draw as u32).1, true, take_up, || {
                 total.set(self.total_rate());
                 time.set(self.upcoming_time(total.real())?);
                 let hand_over = || {
@@ -59,7 +65,7 @@ impl<'e, E: Engine> Run<'e, E> {
             entry.set(Entry::Draw as u32);
             self.try_when(has_changed.get().is_not(0), || {
                 self.scalar(Scalar::Steps).add(1);
-                let is_due = self.scalar(Scalar::LookFrom).real().le(self.real_register(Reg::NOW_END));
+                let is_due = self.scalar(Scalar::LookFrom).real().le(self.now());
                 self.try_when(self.touched_queries().is_not(0) | is_due, || {
                     self.try_when(is_due.not(), || self.keep_vigils())?;
                     self.try_when(self.touched_queries().is_not(0) | is_due, || {
@@ -102,8 +108,10 @@ impl<'e, E: Engine> Run<'e, E> {
     #[inline(always)]
     pub fn set_time(self, time: Real<'e, E>) {
         self.set_register(Reg::NOW, time);
-        self.set_register(Reg::NOW_START, time * instant::start_of(1.0));
-        self.set_register(Reg::NOW_END, time * instant::end_of(1.0));
+        if self.0.plan().program.compares_clocks {
+            self.set_register(Reg::NOW_START, time * instant::start_of(1.0));
+            self.set_register(Reg::NOW_END, time * instant::end_of(1.0));
+        }
     }
 
     /// Infinite in a deadlock.
@@ -132,10 +140,6 @@ impl<'e, E: Engine> Run<'e, E> {
         let plan = self.0.plan();
         self.scalar(Scalar::Events).add(1);
         self.set_time(time);
-        self.when(time.gt(self.scalar(Scalar::InstantEnd).real()), || {
-            self.scalar(Scalar::InstantEnd).set(time * instant::end_of(1.0));
-            self.scalar(Scalar::StepsInInstant).set(0);
-        });
         let is_race = if plan.has_agenda() {
             self.scalar(Scalar::UpcomingCause).get().is(Cause::Race as u32)
         } else {
@@ -238,10 +242,20 @@ impl<'e, E: Engine> Run<'e, E> {
 
     #[inline(always)]
     fn take_step(self, group: &Group, task: Int<'e, E>) -> Flow<E, Int<'e, E>> {
-        let limit = ZERO_TIME_STEPS + STEPS_PER_TASK * u64::from(self.0.plan().task_count);
-        self.rarely(self.int(limit as i64).lt(self.scalar(Scalar::StepsInInstant).add(1)), || {
-            self.enter(group, task);
-            Err(self.0.fail(self.action(group, task).1, FaultKind::NoTimePasses))
+        self.rarely(self.scalar(Scalar::UncheckedSteps).add(1).is(STEPS_BETWEEN_CHECKS), || {
+            self.scalar(Scalar::UncheckedSteps).set(0);
+            self.when(self.now().gt(self.scalar(Scalar::InstantEnd).real()), || {
+                self.scalar(Scalar::InstantEnd).set(self.now() * instant::end_of(1.0));
+                self.scalar(Scalar::StepsInInstant).set(0);
+            });
+            let limit = ZERO_TIME_STEPS + STEPS_PER_TASK * u64::from(self.0.plan().task_count);
+            self.try_when(
+                self.int(limit as i64).lt(self.scalar(Scalar::StepsInInstant).add(STEPS_BETWEEN_CHECKS)),
+                || {
+                    self.enter(group, task);
+                    Err(self.0.fail(self.action(group, task).1, FaultKind::NoTimePasses))
+                },
+            )
         })?;
         self.act(group, task)
     }
