@@ -8,7 +8,8 @@ use anyhow::{Context, ensure};
 use cpss_compiler::{Files, Stream};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
+/// The largest source, in UTF-16.
+const MAX_FILE_BYTES: u64 = 2 * cpss_grammar::MAX_SOURCE_BYTES as u64 + 2;
 
 pub struct Disk;
 
@@ -88,7 +89,7 @@ impl TextFile {
     pub fn read(path: &Path) -> io::Result<TextFile> {
         let mut bytes = Vec::new();
         if File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-            return Err(io::Error::other("it is larger than 1 GB"));
+            return Err(io::Error::other(format!("it is over {} MB", cpss_grammar::MAX_SOURCE_BYTES >> 20)));
         }
         let mark = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
         match UTF_8.decode(&bytes) {

@@ -10,6 +10,9 @@ use cpss_runtime::bytecode::{Operation, Word, from_real, to_real};
 use crate::explain::Problem;
 use crate::model::*;
 
+/// The most rounds of a loop over a range, times those of such loops around it.
+pub const MAX_ROUNDS: f64 = 500_000_000.0;
+
 #[derive(Clone, Debug)]
 pub enum Value {
     Scalar(Word),
@@ -213,7 +216,10 @@ impl<'a> Evaluator<'a> {
     fn elements(&mut self, domain: &'_ Domain) -> Outcome<Box<dyn Iterator<Item = Word> + 'a>> {
         let world = self.world;
         Ok(match domain {
-            Domain::Range(low, high) => Box::new(self.scalar(low)?..=self.scalar(high)?),
+            Domain::Range(low, high) => match self.scalar(low)?..=self.scalar(high)? {
+                range if (range.end() - range.start()) as f64 >= MAX_ROUNDS => return Err(EvaluationError::OutOfFuel.into()),
+                range => Box::new(range),
+            },
             Domain::All(ty @ (Type::Enum(_) | Type::Place(_))) => Box::new(0..world.count(ty) as Word),
             Domain::Neighbors(place @ Expr { ty: Type::Place(space), .. }) => Box::new(
                 world[*space].map.graph.neighbors(self.scalar(place)? as u32).iter().map(|place| Word::from(*place)),

@@ -10,7 +10,7 @@ mod timing;
 
 pub use bounds::{Bounds, Ranges};
 pub use effects::{Effects, Resource};
-pub use evaluate::{EvaluationError, Evaluator, Routers, Value};
+pub use evaluate::{EvaluationError, Evaluator, MAX_ROUNDS, Routers, Value};
 pub use finality::stays;
 pub use simplify::{Simplifier, is_static};
 pub use solitude::settle_alone;

@@ -3,6 +3,7 @@
 use cpss_runtime::FaultKind;
 use cpss_runtime::bytecode::Word;
 
+use crate::analysis::MAX_ROUNDS;
 use crate::model::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +20,7 @@ pub enum Problem {
     Dormant(ClassId),
     /// A stay that is not exponential has expired, and only the passing of time could give a link some weight.
     NoFirstInstant,
+    TooManyRounds,
 }
 
 impl Problem {
@@ -45,6 +47,7 @@ impl Problem {
             Self::Dormant(class) => {
                 format!("`{}` has not been deployed or spawned yet", Printer(world).agent(class, value as u32))
             }
+            Self::TooManyRounds => format!("this loop, with those around it, has more than {MAX_ROUNDS} rounds"),
             Self::NoFirstInstant => {
                 "every link has weight 0, and a weight that uses a clock has no first instant at which it is positive"
                     .to_owned()

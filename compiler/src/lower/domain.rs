@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use cpss_runtime::bytecode::{Op, Reg, Word};
+use cpss_grammar::Span;
+use cpss_runtime::bytecode::{Op, Operation, Reg, Word, from_real};
 
 use super::Lowerer;
 use super::assembler::Label;
@@ -10,7 +11,8 @@ use super::frame::{Loop, Phase};
 use super::memory::GraphList;
 use super::needs::Field;
 use super::storage::Slot;
-use crate::analysis::Effects;
+use crate::analysis::{Effects, MAX_ROUNDS};
+use crate::explain::Problem;
 use crate::integrate::LocationKind;
 use crate::model::*;
 
@@ -178,11 +180,29 @@ impl Lowerer<'_> {
     pub(super) fn each(&mut self, binder: &Binder, body: impl FnOnce(&mut Self, Reg, Label)) {
         self.scoped(|this| {
             let cursor = this.nearby_cursor(binder).unwrap_or_else(|| this.cursor(&binder.domain));
+            let outer = this.frame.rounds;
+            if let Domain::Range(_, high) = &binder.domain {
+                this.frame.rounds = Some(this.checked_rounds(&cursor, high.span));
+            }
             this.walk(cursor, |this, item, next| {
                 this.admit(binder, item, next);
                 body(this, item, next);
             });
+            this.frame.rounds = outer;
         });
+    }
+
+    /// Faults at once where a step would go on for hours.
+    fn checked_rounds(&mut self, Cursor { cursor, end, .. }: &Cursor, span: Span) -> Reg {
+        let (rounds, first, most) = (self.asm.temporary(), self.asm.temporary(), self.asm.constant(from_real(MAX_ROUNDS)));
+        self.operate(Operation::ToReal, rounds, *end, Reg::ZERO, span);
+        self.operate(Operation::ToReal, first, *cursor, Reg::ZERO, span);
+        self.operate(Operation::SubReal, rounds, rounds, first, span);
+        self.frame.rounds.into_iter().for_each(|outer| self.operate(Operation::MulReal, rounds, rounds, outer, span));
+        self.or_fail(span, Problem::TooManyRounds, Reg::ZERO, |this, excessive| {
+            this.jump_if(Comparison::Gt, rounds, most, true, excessive);
+        });
+        rounds
     }
 
     /// The elements are fixed when a loop starts, so they are collected first if its body could change them.

@@ -64,6 +64,8 @@ pub struct Frame {
     /// The registers that hold an agent that is not dormant.
     pub alive: Vec<Reg>,
     pub loops: Vec<Loop>,
+    /// The product of the lengths of the ranges that are being gone through, as a real.
+    pub rounds: Option<Reg>,
     pub exit: Option<Exit>,
 }
 
@@ -82,6 +84,7 @@ impl Frame {
             assignable,
             alive: vec![Reg::ME],
             loops,
+            rounds: None,
             exit,
         }
     }

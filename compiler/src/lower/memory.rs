@@ -9,7 +9,7 @@ use cpss_runtime::bytecode::Word;
 use crate::model::SpaceId;
 
 /// For cells and for ring nodes alike.
-pub const MAX_CELLS: usize = 250_000_000;
+pub const MAX_CELLS: usize = 100_000_000;
 
 #[derive(Clone, Default)]
 pub struct Memory {

@@ -8,7 +8,7 @@ use crate::machine::{drawn, round};
 use crate::{FaultKind, instant};
 
 /// More steps than this in one instant, plus `STEPS_PER_TASK` for each task, are taken to have no end.
-pub const ZERO_TIME_STEPS: u64 = 20_000_000;
+pub const ZERO_TIME_STEPS: u64 = 5_000_000;
 const STEPS_PER_TASK: u64 = 1000;
 /// They are counted in lots of this many, which is less than the allowance for one task.
 const STEPS_BETWEEN_CHECKS: u32 = 997;
