@@ -350,3 +350,19 @@ fn a_value_that_never_varies_is_shown_with_all_its_digits() {
     let output = on_model("query q = expected(final[<= 0](339005362.7));", "run", &["--runs", "10"]);
     assert!(output.stdout.starts_with("q  339005362.7  [339005362.7, 339005362.7]"), "{}", output.stdout);
 }
+
+#[test]
+fn the_help_of_each_command_has_an_example() {
+    let help = cpss(&["--help"]).stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<&str> =
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help").collect();
+    assert!(commands.len() > 10, "{help}");
+    for command in commands {
+        let help = cpss(&[command, "--help"]).stdout;
+        assert!(
+            help.split_once("\nExample").is_some_and(|(_, example)| example.contains(&format!("cpss {command}"))),
+            "{help}"
+        );
+    }
+}

@@ -169,3 +169,19 @@ fn the_text_of_users_stays_text() {
 
     assert!(drawn(&directory, "it's --odd.dot").is_none_or(|picture| picture.contains("&lt;/label&gt;&amp;amp;")));
 }
+
+#[test]
+fn a_long_chain_opens_few_brackets_in_uppaal() {
+    let terms =
+        |term: &str, operator: &str| Vec::from_iter((0..300).map(|i| term.replace('#', &i.to_string()))).join(operator);
+    let model = format!(
+        "{} every fixed(1) {{ {} }} query q = probability(eventually[<= 1]({} && {} == 300));",
+        terms("var v#: 0..1 = 0;", " "),
+        terms("v# = 1;", " "),
+        terms("v# == 1", " && "),
+        terms("v#", " + ")
+    );
+    let directory = directory_with(&[("m.cpss", &model)]);
+    assert_eq!(export(&directory, "m.cpss", "uppaal", &[]).status, 0);
+    assert!(!read(&directory, "m.xml").contains("(((((("));
+}

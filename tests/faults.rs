@@ -34,7 +34,11 @@ fn faults_in_blocks() {
         ("job = orders[zero + 1];", "the index 1 is outside 0..0", "zero + 1"),
         ("put self at S[zero + 2, 0];", "`S` has no place at these coordinates", "zero + 2"),
         ("for i in 1..big { x += 1; }", "this loop, with those around it, has more than 500000000 rounds", "big"),
-        ("for i in 0..99999 { for j in zero..9999 { x += 1; } }", "this loop, with those around it, has more than 500000000 rounds", "9999"),
+        (
+            "for i in 0..99999 { for j in zero..9999 { x += 1; } }",
+            "this loop, with those around it, has more than 500000000 rounds",
+            "9999",
+        ),
         ("big += 1;", "overflow: the result is too large", "big += 1;"),
         ("big = big * big;", "overflow: the result is too large", "big * big"),
         ("x = exp(big);", "overflow: the result is too large", "exp(big)"),

@@ -2,6 +2,29 @@
 //!
 //! [`check`] gives a typed [`model::Model`], [`integrate()`] joins its concerns into a [`Network`], and [`lower()`] turns
 //! that into bytecode. The crate does no IO: it reads through [`Files`], and returns diagnostics as data.
+//!
+//! This runs a model from Rust. The coin is tossed at rate 1, so heads comes within one unit of time with a chance of
+//! 1 - e^-0.5 = 0.393.
+//!
+//! ```
+//! use cpss_compiler::{Options, check, integrate, lower};
+//! use cpss_runtime::{Estimate, Observer, Settings, analyse};
+//!
+//! let source = "param BIAS = 0.9;
+//!     var heads = false;
+//!     every exponential(rate = 1) { heads = flip(BIAS); }
+//!     query soon = probability(eventually[<= 1](heads));";
+//! let files: &[(&str, &str)] = &[("coin.cpss", source)];
+//!
+//! let checked = check(&files, "coin.cpss".as_ref(), &[("BIAS".into(), "0.5".into())]);
+//! let network = integrate(checked.model.expect("`checked.diagnostics` has no error"));
+//! let options = Options { queries: network.queries.iter().collect(), ..Options::default() };
+//! let executable = lower(&network, &options).expect("the model is within the limits");
+//! let analysis = analyse(&executable.program, Settings::default(), &Observer::default()).expect("no run has a fault");
+//!
+//! let Estimate::Probability { value: Some(value), .. } = analysis.answers[0].estimate else { panic!() };
+//! assert!((value - 0.393).abs() < 0.02);
+//! ```
 
 pub mod analysis;
 mod check;

@@ -23,8 +23,10 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Check a model, and report its errors and warnings
+    #[command(after_help = "Example:\n  cpss check fleet.cpss --set ROBOTS=2 --deep")]
     Check(CheckArgs),
     /// Answer a model's queries
+    #[command(after_help = "Example:\n  cpss run fleet.cpss --set ROBOTS=5 --precision 0.005")]
     Run(RunArgs),
     /// Answer the queries for each value of some params
     Sweep(SweepArgs),
@@ -35,18 +37,25 @@ pub enum Command {
     /// Combine the parts that `--shard` saved
     Merge(MergeArgs),
     /// Print one run, step by step
+    #[command(after_help = "Example:\n  cpss trace fleet.cpss --seed 1 --run 7 --until 30")]
     Trace(TraceArgs),
     /// Write a model in the language of another tool
+    #[command(after_help = "Example:\n  cpss export fleet.cpss --to uppaal -o out")]
     Export(ExportArgs),
     /// Describe a map file, or the spaces of a model
+    #[command(after_help = "Example:\n  cpss space streets.osm --merge --svg streets.svg")]
     Space(SpaceArgs),
     /// Write a small model to start from
+    #[command(after_help = "Example:\n  cpss new fleet")]
     New(NewArgs),
     /// Lay out models in the standard style
+    #[command(after_help = "Example:\n  cpss fmt --check models/")]
     Fmt(FmtArgs),
     /// Print a script that completes commands and options in a shell
+    #[command(after_help = "Example:\n  cpss completions bash > ~/.local/share/bash-completion/completions/cpss")]
     Completions(CompletionsArgs),
     /// Serve an editor by the Language Server Protocol, on standard input and output
+    #[command(after_help = "Example, as the command in an editor's settings:\n  cpss lsp")]
     Lsp {
         /// Has no effect, but some editors always pass it
         #[arg(long, hide = true)]

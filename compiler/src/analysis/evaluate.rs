@@ -217,7 +217,9 @@ impl<'a> Evaluator<'a> {
         let world = self.world;
         Ok(match domain {
             Domain::Range(low, high) => match self.scalar(low)?..=self.scalar(high)? {
-                range if (range.end() - range.start()) as f64 >= MAX_ROUNDS => return Err(EvaluationError::OutOfFuel.into()),
+                range if (range.end() - range.start()) as f64 >= MAX_ROUNDS => {
+                    return Err(EvaluationError::OutOfFuel.into());
+                }
                 range => Box::new(range),
             },
             Domain::All(ty @ (Type::Enum(_) | Type::Place(_))) => Box::new(0..world.count(ty) as Word),

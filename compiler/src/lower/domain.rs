@@ -194,7 +194,8 @@ impl Lowerer<'_> {
 
     /// Faults at once where a step would go on for hours.
     fn checked_rounds(&mut self, Cursor { cursor, end, .. }: &Cursor, span: Span) -> Reg {
-        let (rounds, first, most) = (self.asm.temporary(), self.asm.temporary(), self.asm.constant(from_real(MAX_ROUNDS)));
+        let (rounds, first, most) =
+            (self.asm.temporary(), self.asm.temporary(), self.asm.constant(from_real(MAX_ROUNDS)));
         self.operate(Operation::ToReal, rounds, *end, Reg::ZERO, span);
         self.operate(Operation::ToReal, first, *cursor, Reg::ZERO, span);
         self.operate(Operation::SubReal, rounds, rounds, first, span);

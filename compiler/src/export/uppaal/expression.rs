@@ -125,10 +125,11 @@ impl Writer<'_> {
     }
 
     fn connective(&mut self, [left, right]: &[Expr; 2], symbol: &str, negation: &str) -> String {
+        let is_chain = matches!((&left.kind, symbol), (ExprKind::And(_), "&&") | (ExprKind::Or(_), "||"));
         let left = self.value(left);
         let (lines, right) = self.capture(|this| this.value(right));
         if lines.is_empty() {
-            return format!("({left} {symbol} {right})");
+            return chained(&left, is_chain, symbol, &right);
         }
         let result = self.local_with("holds", &Type::Bool, &left);
         self.when(&format!("{negation}{result}"), |this| {
@@ -174,7 +175,9 @@ impl Writer<'_> {
     pub(super) fn compute(&mut self, operation: Operation, operands: &[Expr], texts: &[String]) -> String {
         use Operation::*;
         let (a, last) = (&texts[0], &operands[operands.len() - 1]);
-        let infix = |symbol: &str| joined(texts, symbol);
+        let is_chain = matches!(operation, AddInt | SubInt | MulInt | AddReal | SubReal | MulReal)
+            && matches!(operands[0].kind, ExprKind::Compute(inner, _) if inner == operation);
+        let infix = |symbol: &str| chained(a, is_chain, symbol, &texts[1]);
         let nested = |outer: &str, inner: &str| applied(outer, &[applied(inner, texts)]);
         let size = |operand: &Expr| {
             let bounds = self.ranges.of(operand);
@@ -289,6 +292,11 @@ impl Writer<'_> {
             this.block(body);
         })
     }
+}
+
+/// UPPAAL's parser fails at about 200 open brackets, so a chain of one operator gets just one pair.
+fn chained(left: &str, is_chain: bool, symbol: &str, right: &str) -> String {
+    format!("({} {symbol} {right})", if is_chain { bare(left) } else { left })
 }
 
 fn joined(operands: &[String], symbol: &str) -> String {
