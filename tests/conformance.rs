@@ -16,7 +16,7 @@ fn main() {
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
         Trial::test(name.clone(), move || {
             let source = std::fs::read_to_string(&path)?;
-            assert!(source.contains("// expect "), "{name} expects nothing");
+            assert!(source.contains("\n// expect "), "{name} has no line that starts with `// expect`");
             common::assert_expectations(&name, &source, &common::network_of(&common::Disk, &path, &[]), RUNS);
             Ok(())
         })
