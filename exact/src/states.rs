@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use cpss_compiler::Network;
 use cpss_compiler::flatten::{Cell, Meaning};
+use cpss_compiler::integrate::LocationId;
 use cpss_compiler::model::{Owner, Printer, Type, VarId};
 use cpss_runtime::bytecode::Word;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,8 @@ pub struct Trace {
     pub steps: Vec<Vec<(String, String)>>,
     /// The last step leads to the state after this one again, and so on for ever.
     pub loops_to: Option<usize>,
+    /// For each state: the location and the place of each agent, class by class.
+    pub agents: Vec<Vec<(LocationId, u32)>>,
 }
 
 pub struct Vocabulary<'a> {
@@ -47,7 +50,17 @@ impl Vocabulary<'_> {
                 .filter_map(|cell| Some((self.cells[cell].name.clone(), self.value(&self.cells[cell], state[cell])?)))
                 .collect()
         };
-        Trace { steps: run.states.iter().enumerate().map(step).collect(), loops_to: run.loops_to }
+        let agents = run.states.iter().map(|state| self.agents(state)).collect();
+        Trace { steps: run.states.iter().enumerate().map(step).collect(), loops_to: run.loops_to, agents }
+    }
+
+    /// The cells of a class's places follow those of its locations.
+    fn agents(&self, state: &[Word]) -> Vec<(LocationId, u32)> {
+        let agent = |(index, cell): (usize, &Cell)| {
+            let Meaning::Location(class) = cell.meaning else { return None };
+            Some((state[index] as LocationId, state[index + self.network.world[class].size as usize] as u32))
+        };
+        self.cells.iter().enumerate().filter_map(agent).collect()
     }
 
     /// The variables that differ most between these states.

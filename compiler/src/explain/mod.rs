@@ -1,10 +1,12 @@
 //! Puts what happens in a run into the model's own names.
 
+mod change;
 mod fault;
 mod listing;
 mod problem;
 mod trace;
 
+pub use change::{AgentChange, ChangeKind};
 use cpss_runtime::bytecode::{Pc, Program};
 pub(crate) use fault::Site;
 pub use problem::Problem;

@@ -1,0 +1,19 @@
+//! Numbers and names as the page writes them.
+
+use cpss_compiler::explain::rounded;
+
+/// To three significant digits.
+pub fn brief(value: f64) -> String {
+    rounded(format!("{value:.2e}").parse().unwrap_or(value))
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// At most `most` letters, and none that XML cannot hold, so that a saved figure can be opened.
+pub fn clipped(text: &str, most: usize) -> String {
+    let is_illegal = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    let text = text.replace(is_illegal, " ");
+    if text.chars().count() <= most { text } else { text.chars().take(most - 1).chain(['…']).collect() }
+}
