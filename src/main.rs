@@ -6,6 +6,7 @@ mod diagnostics;
 mod disk;
 mod interrupt;
 mod report;
+mod report_file;
 mod sheet;
 mod slurm;
 mod snapshot;

@@ -10,6 +10,7 @@ mod page;
 mod sections;
 mod words;
 
+use cpss_compiler::Executable;
 use cpss_compiler::model::Query;
 use cpss_exact::Trace;
 use cpss_grammar::Diagnostic;
@@ -18,7 +19,7 @@ use maud::html;
 use self::figures::Atlas;
 use self::observe::{Census, Failures, Film, Sample, Simulator};
 pub use self::page::{Heading, OPENING};
-pub use self::sections::{Answer, Point};
+pub use self::sections::{Answer, Point, Progress};
 
 /// An answer to a query of the model, with the run that shows it if it is a `verify`.
 pub struct Finding<'a> {
@@ -58,21 +59,21 @@ pub fn run_page(
     Ok(page::assemble(heading, sections::basis(census), &parts))
 }
 
-/// The page of `cpss trace`, for the run that the queries follow, which lasts at least until `lasts`.
+/// The page of `cpss trace`, for one run of a traced program, which lasts at least until `lasts`.
 pub fn trace_page(
     heading: &Heading,
     simulator: Simulator,
-    queries: &[&Query],
+    executable: &Executable,
     findings: &[Finding],
     run: u64,
     lasts: f64,
-) -> Result<String, Diagnostic> {
-    let (network, executable) = (simulator.network, simulator.lower(queries.to_vec(), true)?);
-    let film = Film::of_run(simulator, &executable, format!("Run {run}"), run, lasts, 1);
-    let (census, atlas) = (Census::of_one(simulator, &executable, run, film.duration), Atlas::new(&network.world));
+) -> String {
+    let network = simulator.network;
+    let film = Film::of_run(simulator, executable, format!("Run {run}"), run, lasts, 1);
+    let (census, atlas) = (Census::of_one(simulator, executable, run, film.duration), Atlas::new(&network.world));
     let mut parts = vec![sections::results(&network.world, findings), sections::replays(network, &atlas, &[film])];
     parts.extend(about_agents(&atlas, &census));
-    Ok(page::assemble(heading, html! {}, &parts))
+    page::assemble(heading, html! {}, &parts)
 }
 
 /// The page of `cpss sweep`. Each point has a value for each of `params`.

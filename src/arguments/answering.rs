@@ -8,6 +8,7 @@ use cpss_study::Axis;
 
 use super::values::{MAX_SHARDS, confidence, precision, setting, shard};
 use super::{MessageFormat, SimulationArgs, StateArgs};
+use crate::report_file::ReportFile;
 
 /// What to answer, and how well.
 #[derive(Args)]
@@ -45,6 +46,9 @@ pub struct OutputArgs {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
+    /// Also write a page with plots and replays, for a browser
+    #[arg(long, value_name = "FILE.html", value_parser = ReportFile::parser())]
+    pub report: Option<ReportFile>,
     /// Replace the file of `--csv` or `--part` if it exists
     #[arg(long)]
     pub force: bool,
@@ -54,7 +58,7 @@ pub struct OutputArgs {
 #[command(next_help_heading = "On many machines")]
 pub struct ClusterArgs {
     /// Do only the Kth of N shares of the work, and save it for `cpss merge`
-    #[arg(long, value_name = "K/N", value_parser = shard, conflicts_with_all = ["json", "slurm"])]
+    #[arg(long, value_name = "K/N", value_parser = shard, conflicts_with_all = ["json", "report", "slurm"])]
     pub shard: Option<Shard>,
     /// Where the shard is saved [default: MODEL.K-of-N.part]
     #[arg(long, value_name = "FILE", requires = "shard")]

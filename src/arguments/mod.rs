@@ -11,6 +11,7 @@ use cpss_maps::LoadOptions;
 
 pub use self::answering::*;
 use self::values::{setting, target, time};
+use crate::report_file::ReportFile;
 
 /// Model robot fleets and swarms, and find out whether their mission will succeed.
 #[derive(Parser)]
@@ -160,6 +161,9 @@ pub struct TraceArgs {
     /// Go on to this time, and not only until the queries are decided
     #[arg(long, value_name = "T", conflicts_with = "queries", value_parser = time)]
     pub until: Option<f64>,
+    /// Also write a page with plots and replays, for a browser
+    #[arg(long, value_name = "FILE.html", value_parser = ReportFile::parser())]
+    pub report: Option<ReportFile>,
 }
 
 #[derive(Args)]

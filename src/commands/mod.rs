@@ -11,6 +11,7 @@ mod fmt;
 mod lsp;
 mod merge;
 mod new;
+mod page;
 mod run;
 mod space;
 mod study;

@@ -18,5 +18,8 @@ pub(super) fn present(study: &mut Study, output: &OutputArgs, out: &mut impl Wri
     let Some(point) = study.answer(0)? else { return Ok(Status::Error) };
     let report = Report::of(&study.job.file, study.job.settings, &point);
     if output.json { writeln!(out, "{:#}", report.to_json()) } else { write!(out, "{report}") }?;
-    Ok(report.status())
+    let status = report.status();
+    let Some(file) = &output.report else { return Ok(status) };
+    out.flush()?;
+    Ok(status.max(super::page::of_run(study, &point, file)?))
 }

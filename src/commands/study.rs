@@ -46,7 +46,7 @@ pub struct Study {
     /// Whether to estimate the probability of a threshold query, and not test it.
     pub ignores_thresholds: bool,
     designs: Designs,
-    pool: ThreadPool,
+    pub pool: ThreadPool,
 }
 
 impl Study {

@@ -60,6 +60,10 @@ pub(super) fn present(
     } else if study.simulates() {
         writeln!(out, "{}", report::assurance(job.settings))?;
     }
+    if let Some(file) = &output.report {
+        out.flush()?;
+        super::page::of_sweep(study, &sweep, file)?;
+    }
     if sweep.is_partial {
         out.flush()?;
         let advice =

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use cpss_compiler::Options;
 use cpss_compiler::explain::rounded;
-use cpss_compiler::model::{Expr, Query, QueryKind};
-use cpss_grammar::Span;
-use cpss_runtime::bytecode::Statistic;
+use cpss_compiler::model::{Query, QueryKind};
+use cpss_report::observe::lasting_until;
+use cpss_report::{Answer, Finding, Heading};
 use cpss_runtime::{Ending, Event, Reading};
 
 use crate::Status;
@@ -41,28 +41,42 @@ pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<
         Ok(Ending::StepLimit | Ending::Cancelled) => "that is the limit; `--max-steps` raises it",
         Ok(Ending::Answered) if queries.is_empty() => "the time is up",
         Ok(Ending::Answered) => "the queries are decided",
-        Err(fault) => {
+        Err(ref fault) => {
             out.flush()?;
-            model.report(executable.explain_fault(&model.network.world, &fault))?;
-            return Ok(Status::Error);
+            model.report(executable.explain_fault(&model.network.world, fault))?;
+            "a fault"
         }
     };
-    writeln!(out, "ends after {}: {reason}", crate::report::counted(replay.steps, "step"))?;
-    for (query, reading) in queries.iter().zip(replay.readings) {
-        let answer = match reading {
-            Reading::True { time: Some(time) } => format!("true at time {}", rounded(time)),
-            Reading::True { time: None } => "true".to_owned(),
-            Reading::False => "false".to_owned(),
-            Reading::Value(value) => rounded(value),
-            Reading::Undecided => "undecided".to_owned(),
-        };
-        writeln!(out, "{}: {answer}", query.name)?;
+    let readings = &replay.readings;
+    let ending = format!("ends after {}: {reason}", crate::report::counted(replay.steps, "step"));
+    let findings: Vec<Finding> = queries.iter().zip(readings).map(|(query, reading)| finding(query, *reading)).collect();
+    if replay.ending.is_ok() {
+        writeln!(out, "{ending}")?;
+        findings.iter().try_for_each(|Finding { answer, .. }| writeln!(out, "{}: {}", answer.name, answer.lines[0]))?;
     }
-    Ok(Status::Fine)
+    let status = if replay.ending.is_ok() { Status::Fine } else { Status::Error };
+    let Some(file) = &args.report else { return Ok(status) };
+
+    out.flush()?;
+    let heading = Heading {
+        command: "trace",
+        file: args.simulation.model.file.display().to_string(),
+        params: model.network.params.clone(),
+        settings: format!("seed {seed}, run {}, which {ending}", args.run),
+    };
+    let came_true = readings.iter().filter_map(|reading| if let Reading::True { time } = reading { *time } else { None });
+    let lasts = came_true.chain(args.until.filter(|_| matches!(readings[..], [Reading::Value(_)]))).fold(0.0, f64::max);
+    let page = cpss_report::trace_page(&heading, model.simulator(seed, max_steps), &executable, &findings, args.run, lasts);
+    file.write(&page).map(|()| status)
 }
 
-/// A run lasts as long as some query is open, so this one keeps it going.
-fn lasting_until(horizon: f64) -> Query {
-    let kind = QueryKind::Expectation { statistic: Statistic::Final, horizon, value: Expr::real(0.0, Span::default()) };
-    Query { name: String::new(), span: Span::default(), kind }
+fn finding(query: &Query, reading: Reading) -> Finding<'_> {
+    let line = match reading {
+        Reading::True { time: Some(time) } => format!("true at time {}", rounded(time)),
+        Reading::True { time: None } => "true".to_owned(),
+        Reading::False => "false".to_owned(),
+        Reading::Value(value) => rounded(value),
+        Reading::Undecided => "undecided".to_owned(),
+    };
+    Finding { query, answer: Answer { name: query.name.clone(), lines: vec![line], ..Answer::default() }, evidence: None }
 }

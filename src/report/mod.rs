@@ -17,7 +17,7 @@ use cpss_runtime::{Answer, Estimate, Settings};
 use cpss_study::{Computed, Finding, Point};
 pub use space::SpaceSummary;
 pub use sweep::{Table, sweep_json};
-pub use text::{assurance, counted};
+pub use text::{assurance, counted, finding_lines};
 pub use trace::trace_lines;
 
 pub use self::comparison::{Comparison, Design};

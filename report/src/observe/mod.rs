@@ -30,7 +30,7 @@ pub struct Simulator<'a> {
 }
 
 impl Simulator<'_> {
-    pub(crate) fn lower(self, queries: Vec<&Query>, trace: bool) -> Result<Executable, Diagnostic> {
+    fn lower(self, queries: Vec<&Query>, trace: bool) -> Result<Executable, Diagnostic> {
         cpss_compiler::lower(self.network, &Options { queries, trace })
     }
 

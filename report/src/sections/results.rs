@@ -23,7 +23,7 @@ impl Answer {
     /// The result, and the rest of its line.
     pub(super) fn headline(&self) -> (&str, &str) {
         let line = self.lines.first().map_or("", String::as_str);
-        line.split_at(["  ", " (", " ±", ": "].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len()))
+        line.split_at(["  ", " (", " ±", ": ", " at "].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len()))
     }
 }
 
