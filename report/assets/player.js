@@ -4,8 +4,17 @@
  * @typedef {"active" | "travelling" | "busy" | "success" | "failure"} Kind
  * @typedef {{ label: string, kind: Kind, colour: string }} State
  * @typedef {[name: string, space: number | null, frames: number[]]} Track Each frame is a tick, x, y and a state.
- * @typedef {{ duration: number, countsSteps: boolean, states: State[], agents: Track[], log: [number, string][] }} Film
  * @typedef {{ x: number, y: number, state: number }} Pose
+ */
+
+/**
+ * @typedef {object} Film
+ * @property {number} duration
+ * @property {boolean} countsSteps
+ * @property {State[]} states
+ * @property {Track[]} agents
+ * @property {[tick: number, line: string][]} log
+ * @property {number | null} logCut
  */
 
 const FRAME = 4;
@@ -83,12 +92,15 @@ function poseAt(film, frames, tick) {
  */
 function mapOf(figure, film) {
   const layers = [...figure.querySelectorAll(".agents")];
-  const actors = film.agents.map(([name, space]) => {
+  const colours = film.agents.map(([, , frames]) => film.states[frames[FRAME - 1]]?.colour);
+  const actors = film.agents.map(([name, space], index) => {
     const layer = layers.find((layer) => layer.getAttribute("data-space") === String(space));
     if (!layer) return undefined;
     const mark = addShape(layer, "path");
     addShape(mark, "title").textContent = name;
-    return { mark, space, radius: Number(layer.getAttribute("data-radius")), state: -1 };
+    // A few agents would be lost among many of another class.
+    const isRare = colours.filter((colour) => colour === colours[index]).length < colours.length / 5;
+    return { mark, space, radius: Number(layer.getAttribute("data-radius")) * (isRare ? 1.6 : 1), state: -1 };
   });
   return (poses) => {
     /** @type {Map<string, number>} */
@@ -150,7 +162,8 @@ function setUp(figure) {
     clock.textContent = film.countsSteps ? `step ${tick}` : `time ${time}`;
     const lines = countUpTo(film.log.length, (index) => film.log[index][0], tick);
     const latest = film.log.slice(Math.max(0, lines - LOG_LINES), lines);
-    log.textContent = latest.map(([, line]) => line).join("\n");
+    const isCut = film.logCut !== null && tick >= film.logCut;
+    log.textContent = isCut ? "There are too many steps to list from here on." : latest.map(([, line]) => line).join("\n");
   };
   const pause = () => {
     if (animation !== undefined) cancelAnimationFrame(animation);

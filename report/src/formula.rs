@@ -30,7 +30,9 @@ pub fn path(world: &World, formula: &Path<Expr>) -> String {
     match formula {
         Path::Atom(guard) => Printer(world).expr(guard),
         Path::Not(inner) => match &**inner {
-            Path::Until { hold: None, reach, window } => format!("always{}({})", bound(*window), whole(&negated(reach))),
+            Path::Until { hold: None, reach, window } => {
+                format!("always{}({})", bound(*window), whole(&negated(reach)))
+            }
             _ => format!("!({})", whole(inner)),
         },
         Path::And(pair) => format!("{} && {}", operand(&pair[0]), operand(&pair[1])),

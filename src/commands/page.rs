@@ -16,7 +16,8 @@ use crate::report_file::ReportFile;
 pub fn of_run(study: &mut Study, point: &Point, file: &ReportFile) -> Result<Status> {
     let Some(model) = study.model(0)? else { return Ok(Status::Error) };
     let findings = point.findings.iter().map(|(query, finding)| {
-        let evidence = if let Finding::Verified(Verdict::Known { trace, .. }) = finding { trace.as_ref() } else { None };
+        let evidence =
+            if let Finding::Verified(Verdict::Known { trace, .. }) = finding { trace.as_ref() } else { None };
         cpss_report::Finding { query, answer: answer(query, finding), evidence }
     });
     let findings: Vec<_> = findings.collect();
@@ -34,7 +35,8 @@ pub fn of_run(study: &mut Study, point: &Point, file: &ReportFile) -> Result<Sta
             (false, false) => String::new(),
         },
     };
-    let draw = || cpss_report::run_page(&heading, simulator, &findings, counted.unwrap_or(u64::MAX), settings.confidence);
+    let draw =
+        || cpss_report::run_page(&heading, simulator, &findings, counted.unwrap_or(u64::MAX), settings.confidence);
     match study.pool.install(draw) {
         Ok(page) => file.write(&page).map(|()| Status::Fine),
         Err(error) => model.report(error).map(|()| Status::Error),
@@ -45,12 +47,14 @@ pub fn of_sweep(study: &Study, sweep: &Sweep, file: &ReportFile) -> Result<()> {
     let is_fixed = |param: &&(String, String)| {
         !sweep.varied.contains(&param.0) && sweep.points.iter().all(|point| point.params.contains(param))
     };
-    let partial = sweep.is_partial.then(|| format!("interrupted after {} of {} points", sweep.points.len(), study.point_count()));
+    let partial =
+        sweep.is_partial.then(|| format!("interrupted after {} of {} points", sweep.points.len(), study.point_count()));
     let heading = Heading {
         command: "sweep",
         file: sweep.file.display().to_string(),
         params: sweep.points.iter().take(1).flat_map(|point| &point.params).filter(is_fixed).cloned().collect(),
-        settings: Vec::from_iter(partial.into_iter().chain(study.simulates().then(|| assurance(sweep.settings)))).join("; "),
+        settings: Vec::from_iter(partial.into_iter().chain(study.simulates().then(|| assurance(sweep.settings))))
+            .join("; "),
     };
     let points = sweep.points.iter().map(|point| cpss_report::Point {
         values: point.values.clone(),

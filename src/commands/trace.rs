@@ -49,7 +49,8 @@ pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<
     };
     let readings = &replay.readings;
     let ending = format!("ends after {}: {reason}", crate::report::counted(replay.steps, "step"));
-    let findings: Vec<Finding> = queries.iter().zip(readings).map(|(query, reading)| finding(query, *reading)).collect();
+    let findings: Vec<Finding> =
+        queries.iter().zip(readings).map(|(query, reading)| finding(query, *reading)).collect();
     if replay.ending.is_ok() {
         writeln!(out, "{ending}")?;
         findings.iter().try_for_each(|Finding { answer, .. }| writeln!(out, "{}: {}", answer.name, answer.lines[0]))?;
@@ -64,9 +65,11 @@ pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<
         params: model.network.params.clone(),
         settings: format!("seed {seed}, run {}, which {ending}", args.run),
     };
-    let came_true = readings.iter().filter_map(|reading| if let Reading::True { time } = reading { *time } else { None });
+    let came_true =
+        readings.iter().filter_map(|reading| if let Reading::True { time } = reading { *time } else { None });
     let lasts = came_true.chain(args.until.filter(|_| matches!(readings[..], [Reading::Value(_)]))).fold(0.0, f64::max);
-    let page = cpss_report::trace_page(&heading, model.simulator(seed, max_steps), &executable, &findings, args.run, lasts);
+    let page =
+        cpss_report::trace_page(&heading, model.simulator(seed, max_steps), &executable, &findings, args.run, lasts);
     file.write(&page).map(|()| status)
 }
 
@@ -78,5 +81,9 @@ fn finding(query: &Query, reading: Reading) -> Finding<'_> {
         Reading::Value(value) => rounded(value),
         Reading::Undecided => "undecided".to_owned(),
     };
-    Finding { query, answer: Answer { name: query.name.clone(), lines: vec![line], ..Answer::default() }, evidence: None }
+    Finding {
+        query,
+        answer: Answer { name: query.name.clone(), lines: vec![line], ..Answer::default() },
+        evidence: None,
+    }
 }

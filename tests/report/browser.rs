@@ -33,7 +33,8 @@ fn visit(command: &str, options: &[&str]) -> Option<Value> {
     let (browser, folder) = (chromium()?, tempfile::tempdir().unwrap());
     fs::write(folder.path().join("way.csv"), format!("from,to\nA,B\nB,{PLACE}\n")).unwrap();
     fs::write(folder.path().join("way.cpss"), MODEL).unwrap();
-    let said = cpss_in(folder.path(), &[&[command, "way.cpss", "--seed", "1", "--report", "way.html"], options].concat());
+    let said =
+        cpss_in(folder.path(), &[&[command, "way.cpss", "--seed", "1", "--report", "way.html"], options].concat());
     assert!(said.status < 2, "{}", said.stderr);
     let script = root().join("report/test/visit.mjs");
     let output = Command::new("node").arg(script).arg(browser).arg(folder.path().join("way.html")).output().unwrap();
@@ -57,7 +58,8 @@ fn assert_shows_the_way_home(player: &Value) {
 #[test]
 fn a_run_replays_a_success_a_failure_and_a_counterexample() {
     for engine in ["explicit", "symbolic"] {
-        let Some(seen) = visit("run", &["--runs", "100", "--engine", engine, "--set", &format!("LABEL={LABEL}")]) else {
+        let Some(seen) = visit("run", &["--runs", "100", "--engine", engine, "--set", &format!("LABEL={LABEL}")])
+        else {
             return;
         };
         let [success, failure, counterexample] = &seen["players"].as_array().unwrap()[..] else { panic!("{seen}") };
@@ -77,6 +79,8 @@ fn a_trace_is_replayed() {
 
 #[test]
 fn a_sweep_shows_its_values_as_text() {
-    let Some(seen) = visit("sweep", &["--runs", "10", "--vary", &format!("LABEL=\"{PLACE}\",\"{LABEL}\"")]) else { return };
+    let Some(seen) = visit("sweep", &["--runs", "10", "--vary", &format!("LABEL=\"{PLACE}\",\"{LABEL}\"")]) else {
+        return;
+    };
     assert!([PLACE, LABEL].iter().all(|text| seen["saved"][0]["text"].as_str().unwrap().contains(text)), "{seen}");
 }

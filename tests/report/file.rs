@@ -19,7 +19,7 @@ fn the_page_has_the_printed_numbers_whatever_the_threads() {
     let [one, three] = ["1", "3"].map(|threads| page(&[&call[..], &["--threads", threads]].concat()));
     assert!(one == three && one.contains("first 300 runs"));
     let printed = cpss(&call).stdout;
-    assert!(printed.lines().next().unwrap().split("  ").all(|part| one.contains(part)), "{printed}");
+    assert!(printed.lines().next().unwrap().split_whitespace().all(|part| one.contains(part)), "{printed}");
 }
 
 #[test]

@@ -101,7 +101,8 @@ impl Chart {
         match self.style {
             Style::Line | Style::DottedLine => {
                 for stretch in data.split(|datum| datum.interval.is_none()).filter(|stretch| !stretch.is_empty()) {
-                    let edge = |side: usize| stretch.iter().filter_map(move |datum| Some((datum.x, datum.interval?[side])));
+                    let edge =
+                        |side: usize| stretch.iter().filter_map(move |datum| Some((datum.x, datum.interval?[side])));
                     plot.draw_series([Polygon::new(Vec::from_iter(edge(0).chain(edge(1).rev())), colour.mix(0.2))])?;
                     if let [Datum { x, interval: Some(interval), .. }] = *stretch {
                         plot.draw_series([bar(x, interval)])?;

@@ -57,7 +57,8 @@ impl Heat<'_> {
     }
 
     fn colour(&self, level: usize) -> String {
-        let gradient = if self.shade == Shade::Time { colorous::YELLOW_GREEN_BLUE } else { colorous::YELLOW_ORANGE_RED };
+        let gradient =
+            if self.shade == Shade::Time { colorous::YELLOW_GREEN_BLUE } else { colorous::YELLOW_ORANGE_RED };
         // The palest colours are too like the ground.
         format!("#{:x}", gradient.eval_rational(level + 1, LEVELS + 1))
     }

@@ -34,7 +34,8 @@ impl<'a> Failures<'a> {
         path: &Path<Expr>,
     ) -> Result<Failures<'a>, Diagnostic> {
         let lineup = line_up(simulator.network, path);
-        let probe = |path: Path<Expr>| Query { kind: QueryKind::Probability { path, threshold: None }, ..query.clone() };
+        let probe =
+            |path: Path<Expr>| Query { kind: QueryKind::Probability { path, threshold: None }, ..query.clone() };
         let probes: Vec<Query> = lineup.suspects.iter().map(|suspect| probe(suspect.probe.clone())).collect();
         let executable = simulator.lower(probes.iter().collect(), false)?;
 
@@ -67,7 +68,8 @@ fn blame(lineup: &Lineup, readings: &[Reading]) -> (String, Option<f64>) {
     let fatal = guilty().filter(|(suspect, _)| matches!(suspect.charge, Charge::Broken | Charge::Lost));
     let first = fatal.filter_map(|(_, time)| time).reduce(f64::min);
     let listed = |charge: Charge, lead: &str| {
-        let charged = guilty().filter(|(suspect, time)| suspect.charge == charge && (first.is_none() || *time == first));
+        let charged =
+            guilty().filter(|(suspect, time)| suspect.charge == charge && (first.is_none() || *time == first));
         let texts: Vec<&str> = charged.map(|(suspect, _)| suspect.text.as_str()).collect();
         (!texts.is_empty()).then(|| format!("{lead}: {}", texts.join(" and ")))
     };

@@ -30,6 +30,8 @@ pub struct Film {
     pub tracks: Vec<Track>,
     /// Each line with its tick.
     pub log: Vec<(u32, String)>,
+    /// The tick from which the log lacks lines, for want of room.
+    pub log_cut: Option<u32>,
 }
 
 pub struct Track {
@@ -86,7 +88,8 @@ impl Film {
         let ticks = if duration > 0.0 { TICKS } else { 0 };
         let (mut camera, mut fleet) = (Camera::new(network, title, &changes, ticks, films), Fleet::dormant(network));
         simulator.replay(executable, run, |event| {
-            let tick = if ticks == 0 { 0 } else { ((event.time / duration * f64::from(ticks)).ceil() as u32).min(ticks) };
+            let tick =
+                if ticks == 0 { 0 } else { ((event.time / duration * f64::from(ticks)).ceil() as u32).min(ticks) };
             if let Some(change) = executable.agent_change(&event) {
                 let (index, _) = fleet.apply(change);
                 camera.see(tick, index, fleet.agents[index]);
@@ -102,7 +105,8 @@ impl Film {
 
     pub(crate) fn of_evidence(network: &Network, query: &Query, trace: &Trace, films: usize) -> Film {
         let (ticks, mut agents) = (trace.steps.len().saturating_sub(1) as u32, Fleet::dormant(network).agents);
-        let changes_of = |index: usize| 1 + trace.agents.windows(2).filter(|pair| pair[0][index] != pair[1][index]).count();
+        let changes_of =
+            |index: usize| 1 + trace.agents.windows(2).filter(|pair| pair[0][index] != pair[1][index]).count();
         let changes: Vec<usize> = (0..agents.len()).map(changes_of).collect();
         let title = format!("The run behind the verdict on {}", query.name);
         let mut camera = Camera::new(network, title, &changes, ticks, films);
@@ -148,7 +152,8 @@ impl Camera {
         }
         let busiest = tracks.iter_mut().zip(wanted).filter(|(_, frames)| *frames > per_track);
         busiest.for_each(|(track, _)| track.stretches = per_track as u32);
-        let film = Film { title, remarks, duration: 0.0, counts_steps: false, ticks, tracks, log: Vec::new() };
+        let film =
+            Film { title, remarks, duration: 0.0, counts_steps: false, ticks, tracks, log: Vec::new(), log_cut: None };
         Camera { film, track_of, log_room: Some(MOST_LOG_BYTES / films) }
     }
 
@@ -167,7 +172,10 @@ impl Camera {
             return;
         };
         self.log_room = room.checked_sub(line.len() + "[10000,&quot;&quot;],".len());
-        self.film.log.push((tick, if self.log_room.is_some() { line } else { "(the list of steps is cut here)".into() }));
+        match self.log_room {
+            Some(_) => self.film.log.push((tick, line)),
+            None => self.film.log_cut = Some(tick),
+        }
     }
 }
 

@@ -17,6 +17,7 @@ const PILOT_RUNS: u64 = 32;
 /// Beyond the last run of any analysis.
 const FIRST_PILOT_RUN: u64 = 1 << 62;
 const CELLS_PER_EVENT: u64 = 32;
+const EVENTS_PER_PLACE: u64 = 4;
 
 pub struct Pilot {
     /// The latest time at which a run was still going.
@@ -30,7 +31,7 @@ impl Pilot {
         let program = &executable.program;
         // A replay starts with a new heap, and without the paths that earlier runs have found.
         let places: usize = program.graphs.iter().map(|graph| graph.places()).sum();
-        let start = 1 + program.heap_size as u64 / CELLS_PER_EVENT + 2 * places as u64;
+        let start = 1 + program.heap_size as u64 / CELLS_PER_EVENT + EVENTS_PER_PLACE * places as u64;
         let (mut latest, mut events, mut runs) = (0.0, 0, 0);
         while runs < PILOT_RUNS && events < BUDGET / 10 {
             let is_spent = AtomicBool::new(false);

@@ -71,7 +71,13 @@ impl<'a> Sample<'a> {
             );
         }
         if examples.is_empty() {
-            examples.push(Example { title: "Run 0".into(), cause: None, queries: self.queries.clone(), run: 0, lasts: 0.0 });
+            examples.push(Example {
+                title: "Run 0".into(),
+                cause: None,
+                queries: self.queries.clone(),
+                run: 0,
+                lasts: 0.0,
+            });
         }
         examples
     }

@@ -12,9 +12,10 @@ use crate::words::{brief, counted};
 const MOST_BARS: usize = 8;
 
 pub fn causes(world: &World, census: &Census, all: &[Failures]) -> Section {
-    let items = all.iter().filter(|failures| failures.count() > 0).flat_map(|failures| {
-        [bars(census, failures)].into_iter().chain(comparison(world, census, failures))
-    });
+    let items = all
+        .iter()
+        .filter(|failures| failures.count() > 0)
+        .flat_map(|failures| [bars(census, failures)].into_iter().chain(comparison(world, census, failures)));
     Section { id: "causes", title: "Why runs fail", items: items.collect() }
 }
 
@@ -46,26 +47,28 @@ fn comparison(world: &World, census: &Census, failures: &Failures) -> Option<Mar
         ("true", runs_where(|reading| matches!(reading, Reading::True { .. }))),
     ];
     let groups = || groups.iter().filter(|(_, runs)| !runs.is_empty());
-    (!census.taken_in_slot.is_empty()).then(|| html! {
-        article {
-            h3 { "Outcomes, by whether " (failures.query.name) " was true" }
-            table {
-                tr {
-                    th { "outcome" }
-                    @for (truth, runs) in groups() { th.number { (truth) " (" (counted(runs.len(), "run")) ")" } }
-                }
-                @for key @ (class, outcome) in census.taken_in_slot.keys() {
-                    @let class = &world.classes[*class];
+    (!census.taken_in_slot.is_empty()).then(|| {
+        html! {
+            article {
+                h3 { "Outcomes, by whether " (failures.query.name) " was true" }
+                table {
                     tr {
-                        td { (class.name) "." (class.outcomes[*outcome].name) }
-                        @for (_, runs) in groups() {
-                            @let total: u64 = runs.iter().filter_map(|run| run.outcomes.get(key)).sum();
-                            td.number { (brief(total as f64 / runs.len() as f64)) }
+                        th { "outcome" }
+                        @for (truth, runs) in groups() { th.number { (truth) " (" (counted(runs.len(), "run")) ")" } }
+                    }
+                    @for key @ (class, outcome) in census.taken_in_slot.keys() {
+                        @let class = &world.classes[*class];
+                        tr {
+                            td { (class.name) "." (class.outcomes[*outcome].name) }
+                            @for (_, runs) in groups() {
+                                @let total: u64 = runs.iter().filter_map(|run| run.outcomes.get(key)).sum();
+                                td.number { (brief(total as f64 / runs.len() as f64)) }
+                            }
                         }
                     }
                 }
+                p.caption { "The mean number of agents with each outcome. " (super::extent(census)) }
             }
-            p.caption { "The mean number of agents with each outcome. " (super::extent(census)) }
         }
     })
 }

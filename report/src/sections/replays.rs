@@ -19,7 +19,8 @@ pub fn replays(network: &Network, atlas: &Atlas, films: &[Film]) -> Section {
 
 fn player(network: &Network, atlas: &Atlas, index: usize, film: &Film) -> Markup {
     let world = &network.world;
-    let spaces: BTreeSet<usize> = film.tracks.iter().filter_map(|track| Some(world[track.class].space?.index())).collect();
+    let spaces: BTreeSet<usize> =
+        film.tracks.iter().filter_map(|track| Some(world[track.class].space?.index())).collect();
     html! {
         figure.player data-name={ "replay-" (index + 1) } data-film=(data(network, atlas, film)) {
             header {
@@ -64,6 +65,7 @@ fn data(network: &Network, atlas: &Atlas, film: &Film) -> Value {
         "states": Vec::from_iter(states.iter().map(|(class, location)| state(network, ClassId::new(*class), *location))),
         "agents": Vec::from_iter(film.tracks.iter().map(agent)),
         "log": film.log,
+        "logCut": film.log_cut,
     })
 }
 

@@ -7,8 +7,6 @@ use crate::page::Section;
 use crate::words::clipped;
 use crate::{Finding, formula};
 
-const MOST_NOTES: usize = 12;
-
 #[derive(Clone, Default)]
 pub struct Answer {
     pub name: String,
@@ -23,23 +21,24 @@ impl Answer {
     /// The result, and the rest of its line.
     pub(super) fn headline(&self) -> (&str, &str) {
         let line = self.lines.first().map_or("", String::as_str);
-        line.split_at(["  ", " (", " ±", ": ", " at "].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len()))
+        line.split_at(
+            ["  ", " (", " ±", ": ", " at "].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len()),
+        )
     }
 }
 
 pub fn results(world: &World, findings: &[Finding]) -> Section {
-    let card = |Finding { query, answer, .. }: &Finding| {
+    let card = |Finding { query, answer, evidence }: &Finding| {
         let ((result, rest), notes) = (answer.headline(), answer.lines.get(1..).unwrap_or_default());
         html! {
             article.result {
                 h3 { (answer.name) }
                 p.headline { strong { (result) } span { (rest) } }
                 (gauge(answer))
-                @if !notes.is_empty() {
-                    pre {
-                        @for note in notes.iter().take(MOST_NOTES) { (note) "\n" }
-                        @if notes.len() > MOST_NOTES { "…" }
-                    }
+                @if evidence.is_some() {
+                    p { a href="#replays" { "Replay the run" } }
+                } @else if !notes.is_empty() {
+                    pre { (notes.join("\n")) }
                 }
                 code { (clipped(&formula::query(world, query), 400)) }
             }

@@ -61,7 +61,8 @@ pub fn timing(sample: &Sample, confidence: f64) -> Section {
             (confidence * 1e11).round() / 1e9,
         );
         if undecided > 0 {
-            caption += &format!(" The line leaves out {}, and the band allows for them.", counted(undecided, "undecided run"));
+            caption +=
+                &format!(" The line leaves out {}, and the band allows for them.", counted(undecided, "undecided run"));
         }
         let x = Axis::spanning("time", [0.0, curve[TIME_SLOTS].x]);
         let series = vec![Series { name: String::new(), data: curve }];

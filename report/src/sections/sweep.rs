@@ -46,7 +46,9 @@ fn plots(params: &[String], points: &[Point], query: &str) -> Vec<Markup> {
         None => names.get_index_of(point.values[along].as_str()).map(|index| index as f64),
     };
     let (x, style, marks) = match numeric {
-        Some(_) => (Axis::spanning(&params[along], points.iter().filter_map(x_of)).padded(), Style::DottedLine, "Bands"),
+        Some(_) => {
+            (Axis::spanning(&params[along], points.iter().filter_map(x_of)).padded(), Style::DottedLine, "Bands")
+        }
         None => (Axis::naming(&params[along], &Vec::from_iter(names.iter().copied())), Style::Points, "Bars"),
     };
     let heights = answers().flat_map(|(_, answer)| answer.interval.into_iter().flatten().chain(answer.estimate));
@@ -56,8 +58,13 @@ fn plots(params: &[String], points: &[Point], query: &str) -> Vec<Markup> {
     let mut lines: IndexMap<String, Vec<Datum>> = IndexMap::new();
     for (point, answer) in answers() {
         let others = (0..params.len()).filter(|param| *param != along);
-        let name = Vec::from_iter(others.map(|param| format!("{} = {}", params[param], point.values[param]))).join(", ");
-        lines.entry(name).or_default().extend(x_of(point).map(|x| Datum { x, y: answer.estimate, interval: answer.interval }));
+        let name =
+            Vec::from_iter(others.map(|param| format!("{} = {}", params[param], point.values[param]))).join(", ");
+        lines.entry(name).or_default().extend(x_of(point).map(|x| Datum {
+            x,
+            y: answer.estimate,
+            interval: answer.interval,
+        }));
     }
     lines.values_mut().for_each(|data| data.sort_by(|a, b| a.x.total_cmp(&b.x)));
     let caption = match answers().any(|(_, answer)| answer.interval.is_some()) {
