@@ -14,7 +14,7 @@ use crate::report::{assurance, finding_lines};
 use crate::report_file::ReportFile;
 
 pub fn of_run(study: &mut Study, point: &Point, file: &ReportFile) -> Result<Status> {
-    let Some(model) = study.model(0)? else { return Ok(Status::Error) };
+    let Some(model) = study.designs.take(&study.job, 0)? else { return Ok(Status::Error) };
     let findings = point.findings.iter().map(|(query, finding)| {
         let evidence =
             if let Finding::Verified(Verdict::Known { trace, .. }) = finding { trace.as_ref() } else { None };

@@ -45,7 +45,7 @@ pub struct Study {
     pub parts: Vec<Part>,
     /// Whether to estimate the probability of a threshold query, and not test it.
     pub ignores_thresholds: bool,
-    designs: Designs,
+    pub designs: Designs,
     pub pool: ThreadPool,
 }
 
