@@ -218,6 +218,12 @@ impl<'e, E: Engine> Run<'e, E> {
         Int(self.0, self.0.service(service, values))
     }
 
+    /// For a service that has no answer.
+    #[inline(always)]
+    pub fn delegate<const N: usize>(self, service: Service, arguments: [Int<'e, E>; N]) {
+        self.service(service, arguments);
+    }
+
     #[inline(always)]
     pub fn call(self, routine: impl Operand<E>, candidates: &[Pc]) -> Flow<E, Int<'e, E>> {
         Ok(Int(self.0, self.0.call(routine.value(self.0), candidates)?))

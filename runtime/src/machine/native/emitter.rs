@@ -335,7 +335,7 @@ impl Engine for Emitter<'_> {
             }
         }
         self.open(arms[0]);
-        let join = then().ok().map(|()| self.new_block()).inspect(|join| drop(self.go(*join)));
+        let join = then().ok().map(|()| self.new_block()).inspect(|join| _ = self.go(*join));
         self.open(arms[1]);
         let flow = otherwise();
         let Some(join) = join else { return flow };

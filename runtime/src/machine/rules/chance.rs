@@ -29,7 +29,7 @@ impl<'e, E: Engine> Run<'e, E> {
     pub(super) fn random_exponential(self) -> Flow<E, Real<'e, E>> {
         let left = self.scalar(Scalar::ExponentialsLeft);
         self.rarely(left.get().is(0), || {
-            self.service(services::draw_exponentials, []);
+            self.delegate(services::draw_exponentials, []);
             Ok(())
         })?;
         Ok(self.at(Scalar::Exponentials.array(), left.add(-1)).real())

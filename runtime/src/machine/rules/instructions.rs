@@ -32,13 +32,13 @@ impl<'e, E: Engine> Run<'e, E> {
                 self.jump_if(cell.get().is(int(src)), to)?;
                 cell.set(int(src));
             }
-            Op::Bump { base, index, by } => drop(self.heap(base, int(index)).add(by)),
+            Op::Bump { base, index, by } => _ = self.heap(base, int(index)).add(by),
             Op::Offset { dst, row, stride, index, base } => set(dst, int(row) * stride + int(index) + base),
             Op::Fill { src, base, index, count } => {
-                drop(self.service(services::fill, [int(index) + base, self.int(count), int(src)]))
+                self.delegate(services::fill, [int(index) + base, self.int(count), int(src)])
             }
             Op::Copy { target, source, count } => {
-                drop(self.service(services::copy, [int(target), int(source), self.int(count)]))
+                self.delegate(services::copy, [int(target), int(source), self.int(count)])
             }
             Op::Lookup { dst, base, index } => set(dst, self.listed(base, int(index))),
 
@@ -149,7 +149,7 @@ impl<'e, E: Engine> Run<'e, E> {
             }
             Op::Notify { rings, index } => self.notify(int(index) + rings)?,
             Op::Alarm { group, time } => self.when(real(time).gt(real(Reg::NOW_END)), || {
-                self.service(drawn::set_alarm, [task(group, Reg::ME), int(time)]);
+                self.delegate(drawn::set_alarm, [task(group, Reg::ME), int(time)]);
             }),
             Op::QueryAlarm { time } => {
                 let alarm = self.scalar(Scalar::QueryAlarm);
@@ -165,13 +165,13 @@ impl<'e, E: Engine> Run<'e, E> {
             Op::Finish { group, to } => self.finish(task(group, Reg::ME), to),
             Op::Start { group, index } => self.start(self.group(group), task(group, index)),
             Op::Stop { group, index } => self.stop(self.group(group), task(group, index)),
-            Op::Pause { group, index } => drop(self.service(drawn::pause, [task(group, index)])),
-            Op::Resume { group, index } => drop(self.service(drawn::resume, [task(group, index)])),
+            Op::Pause { group, index } => self.delegate(drawn::pause, [task(group, index)]),
+            Op::Resume { group, index } => self.delegate(drawn::resume, [task(group, index)]),
 
             Op::Note { note, values } => {
                 let [first, second, third, fourth] = values;
-                self.service(services::note, [self.int(note)]);
-                self.service(services::tell, [int(first), int(second), int(third), int(fourth)]);
+                self.delegate(services::note, [self.int(note)]);
+                self.delegate(services::tell, [int(first), int(second), int(third), int(fourth)]);
             }
         }
         Ok(())

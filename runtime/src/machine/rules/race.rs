@@ -38,14 +38,14 @@ impl<'e, E: Engine> Run<'e, E> {
                 self.set_deaf(timer, false);
                 self.wake(timer, Stage::Timers);
             }
-            _ => drop(self.service(drawn::start, [timer])),
+            _ => self.delegate(drawn::start, [timer]),
         }
     }
 
     #[inline(always)]
     pub(super) fn stop(self, group: &Group, timer: Int<'e, E>) {
         if group.timer == Some(TimerKind::Drawn) {
-            return drop(self.service(drawn::stop, [timer]));
+            return self.delegate(drawn::stop, [timer]);
         }
         let was_running = self.phase(timer).get().is(RUNNING);
         self.phase(timer).set(OFF);
@@ -72,7 +72,7 @@ impl<'e, E: Engine> Run<'e, E> {
                 self.set_deaf(timer, false);
             }
             Some(TimerKind::Varying) => self.wake_any(timer),
-            _ => drop(self.service(drawn::park, [timer])),
+            _ => self.delegate(drawn::park, [timer]),
         }
     }
 
@@ -88,7 +88,7 @@ impl<'e, E: Engine> Run<'e, E> {
                 self.review(group, timer).map(|rate| self.set_rate(group, timer, rate.real()))
             }),
             _ => self.try_when(self.service(drawn::refresh, [timer]).is_not(0), || {
-                self.review(group, timer).map(|delay| drop(self.service(drawn::schedule, [timer, delay])))
+                self.review(group, timer).map(|delay| self.delegate(drawn::schedule, [timer, delay]))
             }),
         }
     }
