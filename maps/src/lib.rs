@@ -22,6 +22,7 @@ mod numbers;
 mod paths;
 mod survey;
 mod table;
+mod tangles;
 mod topology;
 
 pub use drawing::Drawing;

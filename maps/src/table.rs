@@ -256,9 +256,11 @@ fn plain_names(name: &str) -> [String; 3] {
 }
 
 pub(crate) fn find_column(names: &[String], wanted: &str) -> Option<usize> {
-    let only_match = |form: usize| {
-        let mut alike = (0..names.len()).filter(|&column| plain_names(&names[column])[form] == loose_name(wanted));
-        alike.next().filter(|_| alike.next().is_none())
-    };
-    names.iter().position(|name| name == wanted).or_else(|| (0..3).find_map(only_match))
+    names.iter().position(|name| name == wanted).or_else(|| {
+        let (forms, wanted) = (Vec::from_iter(names.iter().map(|name| plain_names(name))), loose_name(wanted));
+        (0..3).find_map(|form| {
+            let mut alike = (0..names.len()).filter(|&column| forms[column][form] == wanted);
+            alike.next().filter(|_| alike.next().is_none())
+        })
+    })
 }

@@ -58,3 +58,14 @@ fn mistakes_have_their_lines() {
     fails("85000", "1e200", 7, "out of range");
     assert_fails(load_text("a.cityjson", &HOUSE[..HOUSE.find("\"oak\"").unwrap() + 9]), "a.cityjson:6:", "cut off");
 }
+
+#[test]
+fn a_tangled_outline_is_refused() {
+    let star = Vec::from_iter((0..5000).map(|turn| f64::from(turn) * 3.0).map(|at| [at.cos(), at.sin(), 0.0]));
+    let text = format!(
+        r#"{{"type": "CityJSON", "vertices": {star:?}, "CityObjects": {{
+        "star": {{"type": "Building", "geometry": [{{"type": "MultiSurface", "boundaries": [[{:?}]]}}]}}}}}}"#,
+        Vec::from_iter(0..star.len())
+    );
+    assert_fails(load_text("a.cityjson", &text), "a.cityjson:2:", "crosses itself");
+}

@@ -235,3 +235,9 @@ fn faulty_degrees_do_not_turn_lengths_into_hops() {
     assert_fails(both("from,to\nA,B\n", swapped), "places.csv:2:", "not a longitude and a latitude");
     assert_eq!(reals(&both("from,to,length\nA,B,7\n", swapped).unwrap().link_table, "length"), [7.0]);
 }
+
+#[test]
+fn a_wide_matrix_is_refused_quickly() {
+    let row = Vec::from_iter((0..3000).map(|column| format!("p{column}_1"))).join(",") + "\n";
+    assert_fails(load_text("a.csv", &row.repeat(100)), "a.csv:1:", "cannot tell which columns");
+}

@@ -131,3 +131,32 @@ fn faults_have_their_line() {
 fn damage_causes_no_panic() {
     load_damaged(&[("a.geojson", PATHS.as_bytes())], 0);
 }
+
+#[test]
+fn other_kinds_of_json_are_named() {
+    let feature = r#"{"type": "Feature", "geometry": {"type": "LineString", "coordinates": [[0, 0], [1, 1]]}}"#;
+    for name in ["a.geojson", "a.json", "a.jsonl"] {
+        assert_fails(load_text(name, " \n"), &format!("{name}: the file is empty"), "");
+        let lines = format!("{feature}\n{feature}\n");
+        assert_fails(load_text(name, &lines), &format!("{name}:2: this is a sequence"), "FeatureCollection");
+    }
+    assert_fails(load_text("a.geojson", &format!("\u{1e}{feature}\n")), "a.geojson:1:", "a sequence");
+    for graph in [
+        r#"{"directed": false, "multigraph": false, "graph": {}, "nodes": [{"id": 0, "coordinates": [0, 0]}]}"#,
+        r#"{"nodes": [{"id": 0}, {"id": 1}], "links": [{"source": 0, "target": 1}]}"#,
+    ] {
+        assert_fails(load_text("a.json", graph), "a.json: this is a graph in node-link JSON", "write_graphml");
+    }
+    assert!(load_text("a.json", &PATHS.replacen('{', r#"{"links": [], "#, 1)).is_ok());
+}
+
+#[test]
+fn many_points_cannot_share_huge_properties() {
+    let (note, points) = ("a".repeat(100_000), ["[0, 0]"; 20_000].join(","));
+    let text = format!(
+        r#"{{"type": "FeatureCollection", "features": [{{"type": "LineString", "coordinates": [[0, 0], [1, 1]]}},
+        {{"type": "Feature", "properties": {{"note": "{note}"}},
+        "geometry": {{"type": "MultiPoint", "coordinates": [{points}]}}}}]}}"#
+    );
+    assert_fails(load_text("a.geojson", &text), "a.geojson:2:", "too large to give to each point");
+}

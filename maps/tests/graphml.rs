@@ -178,3 +178,9 @@ fn faults_have_their_line() {
 fn damage_causes_no_panic() {
     load_damaged(&[("a.graphml", SITE.as_bytes())], 0);
 }
+
+#[test]
+fn huge_defaults_are_refused() {
+    let text = format!("<graphml>\n<key id='a'><default>{}</default></key></graphml>", "a".repeat(20_000));
+    assert_fails(load_text("a.graphml", &text), "a.graphml:2:", "take more than 16 kB");
+}

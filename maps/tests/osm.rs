@@ -188,3 +188,13 @@ fn damage_causes_no_panic() {
     load_damaged(&[("a.pbf", VILLAGE_PBF)], 0);
     load_damaged(&[("a.pbf", VILLAGE_LOCATED_PBF)], 0);
 }
+
+#[test]
+fn pbf_deltas_may_overflow() {
+    let field = |number: u8, bytes: &[u8]| [&[number << 3 | 2, bytes.len() as u8], bytes].concat();
+    let least = [[0xff; 9].as_slice(), &[1]].concat();
+    let way = [vec![8, 1], field(8, &least.repeat(2))].concat();
+    let blob = field(1, &[field(1, &[]), field(2, &field(3, &way))].concat());
+    let header = [field(1, b"OSMData"), vec![24, blob.len() as u8]].concat();
+    assert_fails(load_pbf(&[vec![0, 0, 0, header.len() as u8], header, blob].concat()), "a.osm.pbf:", "no roads");
+}

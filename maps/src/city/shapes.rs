@@ -2,6 +2,8 @@
 
 use geo::{Coord, LineString, Polygon, Vector2DOps, Winding};
 
+use crate::tangles::is_tangled;
+
 /// No reference system on earth goes further, and below it no arithmetic overflows.
 const LARGEST_COORDINATE: f64 = 1e9;
 /// A face is upright if its area from above is less than this share of the square of its width.
@@ -72,6 +74,9 @@ impl Shapes {
             }
             None => form,
         };
+        if is_tangled(self.points[start..].iter().copied()) {
+            return Err("an outline crosses itself all over; are its corners in order?".to_owned());
+        }
         let heights = corners.iter().map(|vertex| vertex[2] as f32);
         let levels = heights.fold([f32::MAX, f32::MIN], |[low, high], z| [low.min(z), high.max(z)]);
         self.shapes.push(Shape { points_end: self.points.len(), levels, form });

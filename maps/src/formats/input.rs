@@ -62,6 +62,11 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// For formats whose parser would call an empty file cut off.
+    pub fn filled_text(&self) -> Result<String, MapError> {
+        Some(self.text()?).filter(|text| !text.trim().is_empty()).ok_or_else(|| self.error("the file is empty"))
+    }
+
     pub fn error(&self, message: impl Into<String>) -> MapError {
         MapError::in_file(&self.name, message)
     }

@@ -63,6 +63,35 @@ fn a_shape_that_doubles_at_each_level_is_refused() {
 }
 
 #[test]
+fn repeated_profiles_and_faces_are_refused_before_they_are_built() {
+    let mut model = Model::plain();
+    let circle = model.add("IFCCIRCLEPROFILEDEF(.AREA.,$,$,1.)");
+    let profile = (0..6).fold(circle, |part, _| {
+        model.add(format!("IFCCOMPOSITEPROFILEDEF(.AREA.,$,({}),$)", [part.as_str(); 30].join(",")))
+    });
+    let solid = model.add(format!("IFCEXTRUDEDAREASOLID({profile},$,$,1.)"));
+    model.space_of("A", "Body", &solid);
+    assert_fails(model.load(), "house.ifc:", "(IFCCIRCLEPROFILEDEF) is repeated too often");
+
+    let mut model = Model::plain();
+    let points = model.add("IFCCARTESIANPOINTLIST3D(((0.,0.,0.)))");
+    let face = model.add(format!("IFCINDEXEDPOLYGONALFACE(({}))", ["1"; 10_000].join(",")));
+    let set = model.add(format!("IFCPOLYGONALFACESET({points},$,({}),$)", [face.as_str(); 1000].join(",")));
+    model.space_of("A", "Body", &set);
+    assert_fails(model.load(), "house.ifc:", "(IFCINDEXEDPOLYGONALFACE) is repeated too often");
+}
+
+#[test]
+fn a_tangled_outline_is_refused() {
+    let mut model = Model::plain();
+    let star = Vec::from_iter((0..5000).map(|turn| format!("{:?}", (f64::from(turn) * 3.0).sin_cos())));
+    let points = model.add(format!("IFCCARTESIANPOINTLIST2D(({}))", star.join(",")));
+    let outline = model.add(format!("IFCINDEXEDPOLYCURVE({points},$,$)"));
+    model.space_of("A", "FootPrint", &outline);
+    assert_fails(model.load(), "house.ifc:", "crosses itself");
+}
+
+#[test]
 fn a_long_chain_of_placements_is_followed() {
     let mut model = Model::plain();
     let step = model.axes([1.0, 0.0, 0.0]);

@@ -18,7 +18,7 @@ const MOST_GENERATIONS: usize = 100;
 
 pub(super) fn read(input: &Input) -> Result<Map, MapError> {
     let mut reader = Reader { input, model: CityModel::default(), transform: None };
-    reader.read_documents(&input.text()?)?;
+    reader.read_documents(&input.filled_text()?)?;
     reader.model.into_map(&input.name)
 }
 

@@ -10,6 +10,8 @@ use crate::{MapError, Table, numbers};
 const CLEAR_PAIRS: [[&str; 2]; 3] = [["from", "to"], ["from_node_id", "to_node_id"], ["source", "target"]];
 /// Names that could also be times or coordinates, so they count only if there is no other pair.
 const LIKELY_PAIRS: [[&str; 2]; 4] = [["u", "v"], ["start", "end"], ["origin", "destination"], ["src", "dst"]];
+/// Each name such as `stop1` costs a search through all the others for its partner.
+const MOST_PATTERNED: usize = 16;
 
 const NAME_THE_ENDS: &str = "pass `from = \"...\", to = \"...\"` to name the columns that hold the ends of a link";
 
@@ -108,8 +110,8 @@ fn usual_pairs(names: &[String]) -> Vec<[usize; 2]> {
         return vec![ends];
     }
     let likely = LIKELY_PAIRS.into_iter().filter_map(|pair| find_pair(names, pair));
-    let patterned =
-        names.iter().enumerate().filter_map(|(from, name)| Some([from, find_column(names, &partner(name)?)?]));
+    let partners = names.iter().enumerate().filter_map(|(from, name)| Some((from, partner(name)?)));
+    let patterned = partners.take(MOST_PATTERNED).filter_map(|(from, to)| Some([from, find_column(names, &to)?]));
     likely.chain(patterned).collect()
 }
 

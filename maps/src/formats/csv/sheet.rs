@@ -13,6 +13,8 @@ use crate::{MapError, Table};
 const SEPARATORS: [char; 4] = [',', '|', ';', '\t'];
 /// How many rows are examined to find the separator and the header.
 const SAMPLE_ROWS: usize = 100;
+/// No header comes after this many cells. Trying every row of a large matrix would take minutes.
+const CELLS_ABOVE_HEADER: usize = 5000;
 
 pub(super) struct Sheet<'a> {
     file: &'a str,
@@ -28,7 +30,14 @@ impl<'a> Sheet<'a> {
     /// The header is the first row with names that `is_known`, or else the first as wide as most rows.
     pub fn new(file: TextFile<'a>, is_known: impl Fn(&[String]) -> bool) -> Result<Sheet<'a>, MapError> {
         let text = file.text;
-        let known_header = |sample: &[Record]| sample.iter().position(|record| is_known(&record.names()));
+        let known_header = |sample: &[Record]| {
+            let mut above = 0;
+            let early = sample.iter().take_while(|record| {
+                above += record.width();
+                above - record.width() < CELLS_ABOVE_HEADER
+            });
+            early.map(Record::names).position(|names| is_known(&names))
+        };
 
         let fitness = |&separator: &char| {
             // With the wrong separator, sound quotes can look broken.

@@ -17,8 +17,12 @@ use crate::{Link, Map, MapError};
 use objects::{Coordinates, Kind, Object, Properties};
 use source::Source;
 
+/// Each point of a feature copies its properties, so a small file could fill the memory. In bytes.
+const COPIED_ANYWAY: usize = 1 << 24;
+const COPIED_PER_POINT: usize = 1 << 10;
+
 pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError> {
-    let text = input.text()?;
+    let text = input.filled_text()?;
     let mut collector = Collector {
         source: Source::new(input, &text),
         network: Network::new(&input.name),
@@ -26,7 +30,7 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
         points: Vec::new(),
         crs: None,
     };
-    collector.add(collector.source.parse(&text)?, &mut Feature::default())?;
+    collector.add(collector.source.root()?, &mut Feature::default())?;
     if collector.network.vertices.is_empty() {
         return Err(input
             .error("the file has no lines")
@@ -35,7 +39,7 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
     let Network { segments, streets, .. } = &mut collector.network;
     let links = segments.iter_mut().map(|segment| (&mut segment.link, segment.street as usize));
     directions::apply(links, streets, options.directed)?;
-    let names = collector.describe_vertices()?;
+    let names = collector.describe_vertices(text.len())?;
     let frame = frame::of(&collector.network, collector.crs, &collector.source)?;
     for vertex in &mut collector.network.vertices {
         vertex.position = frame.convert(vertex.position).map_err(|message| input.error_at(vertex.line, message))?;
@@ -135,10 +139,15 @@ impl<'a> Collector<'a> {
     }
 
     /// Gives vertices the properties of the points on them, and returns the names that can serve as ids.
-    fn describe_vertices(&mut self) -> Result<FxHashMap<u32, String>, MapError> {
+    fn describe_vertices(&mut self, file_size: usize) -> Result<FxHashMap<u32, String>, MapError> {
         let (mut names, mut taken) = (FxHashMap::default(), FxHashSet::default());
+        let mut bytes_left = COPIED_ANYWAY + COPIED_PER_POINT * self.points.len() + file_size;
         for (position, feature) in &self.points {
             let Some(&vertex) = self.vertex_at.get(&position.map(f64::to_bits)) else { continue };
+            for text in [feature.properties, feature.id].into_iter().flatten().map(RawValue::get) {
+                let too_large = || self.source.error(text, "these properties are too large to give to each point");
+                bytes_left = bytes_left.checked_sub(text.len()).ok_or_else(too_large)?;
+            }
             for (name, value) in self.attributes(feature)? {
                 let value = objects::cell(value).into_owned();
                 let is_name = name == "name" && !value.is_empty() && !is_digits(&value);

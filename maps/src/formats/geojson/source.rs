@@ -3,9 +3,13 @@
 use std::cell::Cell;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::MapError;
 use crate::formats::Input;
+
+/// Starts each object in a GeoJSON text sequence.
+const RECORD_SEPARATOR: char = '\u{1e}';
 
 pub(super) struct Source<'a> {
     input: &'a Input<'a>,
@@ -17,6 +21,20 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn new(input: &'a Input, text: &'a str) -> Source<'a> {
         Source { input, text, counted: Cell::new((0, 1)) }
+    }
+
+    /// The one value that the file holds.
+    pub fn root<T: Deserialize<'a>>(&self) -> Result<T, MapError> {
+        self.parse(self.text).map_err(|error| {
+            let mut values = serde_json::Deserializer::from_str(self.text).into_iter::<IgnoredAny>();
+            let end_of_first = values.next().and_then(Result::ok).map(|_| values.byte_offset());
+            let rest = self.text[end_of_first.unwrap_or(0)..].trim_start();
+            if !(rest.starts_with(RECORD_SEPARATOR) || end_of_first.is_some() && rest.starts_with('{')) {
+                return error;
+            }
+            self.error(rest, "this is a sequence of GeoJSON objects, but a map must be a single one")
+                .with_hint("put the features in one FeatureCollection, as `ogr2ogr -f GeoJSON` does")
+        })
     }
 
     /// `part` is a slice of the text, here and below.

@@ -10,11 +10,15 @@ use crate::error::quoted;
 use crate::formats::xml::XmlReader;
 use crate::{MapError, Table};
 
+/// Of all defaults with their names. Each node or edge copies them, so a small file could fill the memory.
+const MOST_DEFAULT_BYTES: usize = 1 << 14;
+
 #[derive(Default)]
 pub(super) struct Keys {
     by_id: IndexMap<String, Key, FxBuildHasher>,
     /// Indices of the keys that have a default.
     with_default: Vec<usize>,
+    default_bytes: usize,
 }
 
 struct Key {
@@ -49,7 +53,13 @@ impl Keys {
                 key.default = known(xml.text()?).to_owned();
             }
         }
-        self.with_default.extend((!key.default.is_empty()).then_some(self.by_id.len()));
+        if !key.default.is_empty() && key.domain != "graph" {
+            self.with_default.push(self.by_id.len());
+            self.default_bytes += key.name.len() + key.default.len();
+        }
+        if self.default_bytes > MOST_DEFAULT_BYTES {
+            return Err(xml.error(format!("the defaults of the keys take more than {} kB", MOST_DEFAULT_BYTES >> 10)));
+        }
         self.by_id.insert(id, key);
         Ok(())
     }

@@ -24,7 +24,10 @@ impl Curves {
         let depth = deeper(profile, depth)?;
         let ring = |curve: Field| self.curve(&curve.entity()?, depth);
         let size = |position| profile.at(position).number();
-        let placed = |ring| Ok(transform(vec![vec![ring]], axes(profile.at(2))?));
+        let placed = |ring: Ring| {
+            spend_on(profile, ring.len())?;
+            Ok(transform(vec![vec![ring]], axes(profile.at(2))?))
+        };
         match profile.kind {
             "IFCARBITRARYCLOSEDPROFILEDEF" => Ok(vec![vec![ring(profile.at(2))?]]),
             "IFCARBITRARYPROFILEDEFWITHVOIDS" => {

@@ -8,8 +8,10 @@ mod solids;
 use glam::{DAffine3, DVec3};
 
 use super::Result;
+use super::prisms::coord;
 use super::step::Entity;
 use super::units::Units;
+use crate::tangles::is_tangled;
 use curves::Curves;
 use placements::Placements;
 use solids::Solids;
@@ -55,6 +57,9 @@ impl Shapes {
                 if representation.at(1).text()?.eq_ignore_ascii_case(wanted) {
                     let faces = transform(self.solids.items(representation.at(3), 0)?, frame);
                     check_range(product, points(&faces))?;
+                    if faces.iter().flatten().any(|ring| is_tangled(ring.iter().copied().map(coord))) {
+                        return Err(product.error("has an outline that crosses itself all over"));
+                    }
                     if points(&faces).next().is_some() {
                         return Ok(faces);
                     }

@@ -124,6 +124,7 @@ fn polygons(set: &Entity) -> Result<Vec<Face>> {
         let face = face.entity()?;
         let mut rings = face.at(1).given().map_or(Ok(Vec::new()), |holes| holes.map(ring))?;
         rings.push(ring(face.at(0))?);
+        spend_on(&face, rings.iter().map(Vec::len).sum())?;
         Ok(rings)
     })
 }
