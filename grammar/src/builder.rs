@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use crate::ast::{Expr, ExprKind, Name, Param, Type};
-use crate::{Code, Diagnostic, FileId, Span, Token};
+use crate::{Code, Diagnostic, FileId, MAX_ERRORS, Span, Token};
 
 /// How deep expressions, types and brackets may nest.
 pub const MAX_NESTING: u32 = 1000;
@@ -98,6 +98,15 @@ impl<'s> Builder<'s> {
             self.diagnostics.push(error);
         }
         Param { by_ref: true, name, ty, default: None }
+    }
+
+    /// Each error costs time and memory, so the parser stops at one that would not be shown.
+    pub fn recover_unless_hopeless(&mut self, error: ParseError) -> Result<(), ParseError> {
+        if self.syntax_errors.len() == MAX_ERRORS {
+            return Err(error);
+        }
+        self.recover(error);
+        Ok(())
     }
 
     pub fn recover(&mut self, error: ParseError) {

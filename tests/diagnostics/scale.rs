@@ -135,3 +135,10 @@ fn a_flood_of_errors_is_cut_short() {
 fn an_oversized_file_is_refused() {
     assert_eq!(errors(&" ".repeat((64 << 20) + 1)), [Code::Limit]);
 }
+
+#[test]
+fn parsing_stops_at_errors_that_would_not_be_shown() {
+    let source = format!("init {{ {} }} const LAST = 1;", "x = ;\n".repeat(MANY));
+    let (items, diagnostics) = cpss_grammar::parse(Default::default(), &source);
+    assert_eq!((items.len(), diagnostics.len()), (0, MAX_ERRORS));
+}

@@ -5,6 +5,7 @@ use cpss_grammar::{Code, Diagnostic, MAX_ARRAY_DIMENSIONS, Span};
 
 use super::Checker;
 use super::names::Meaning;
+use super::types::MAX_ARRAY_CELLS;
 use crate::model::*;
 
 impl Checker<'_> {
@@ -120,6 +121,9 @@ impl Checker<'_> {
             return self.invalid(error.label(span, "this list has more"));
         } else if element == Type::Invalid {
             return Expr::invalid(span);
+        } else if self.world.words(&element).saturating_mul(items.len()) > MAX_ARRAY_CELLS {
+            let error = Diagnostic::new(Code::Limit, format!("an array has at most {MAX_ARRAY_CELLS} cells"));
+            return self.invalid(error.label(span, "this list has more"));
         }
         let ty =
             Type::Array { index: Box::new(Type::Range(0, items.len() as i32 - 1)), element: Box::new(element.clone()) };
