@@ -4,7 +4,7 @@
 //! the order of their numbers. Threads take chunks in that order too, so a cancelled wave leaves a prefix of the
 //! runs: taking whichever had finished would favour short runs.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use rayon::prelude::*;
@@ -29,6 +29,18 @@ pub struct Settings {
     pub confidence: f64,
     pub seed: u64,
     pub max_steps: Option<u64>,
+}
+
+impl Settings {
+    pub const RUNS: RangeInclusive<u64> = 1..=1_000_000_000_000;
+    pub const PRECISIONS: RangeInclusive<f64> = 1e-10..=0.5;
+    pub const CONFIDENCES: RangeInclusive<f64> = 0.5..=0.999_999_999;
+
+    pub fn are_in_range(&self) -> bool {
+        self.runs.is_none_or(|runs| Settings::RUNS.contains(&runs))
+            && Settings::PRECISIONS.contains(&self.precision)
+            && Settings::CONFIDENCES.contains(&self.confidence)
+    }
 }
 
 impl Default for Settings {

@@ -120,7 +120,7 @@ impl Estimator {
     pub fn add(&mut self, Sample { reading, steps }: Sample) {
         let success = matches!(reading, Reading::True { .. });
         self.runs += 1;
-        self.steps += steps;
+        self.steps = self.steps.saturating_add(steps);
         self.successes += u64::from(success);
         self.undecided += u64::from(reading == Reading::Undecided);
         match (&mut self.method, reading) {

@@ -16,7 +16,7 @@ pub struct AnalysisArgs {
     #[command(flatten)]
     pub simulation: SimulationArgs,
     /// Make this many runs; a threshold query may need fewer
-    #[arg(long, value_name = "N", conflicts_with = "precision", value_parser = value_parser!(u64).range(1..=1_000_000_000_000))]
+    #[arg(long, value_name = "N", conflicts_with = "precision", value_parser = value_parser!(u64).range(cpss_runtime::Settings::RUNS))]
     pub runs: Option<u64>,
     /// Give each answer to within plus or minus E [default: 0.01, or 1e-9 with --exact]
     #[arg(long, value_name = "E", value_parser = precision)]

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use cpss_compiler::export::Target;
-use cpss_runtime::Shard;
+use cpss_runtime::{Settings, Shard};
 
 pub const MAX_SHARDS: u64 = 100_000;
 
@@ -23,11 +23,11 @@ fn number_in(text: &str, range: std::ops::RangeInclusive<f64>, advice: &str) -> 
 }
 
 pub fn precision(text: &str) -> Result<f64, String> {
-    number_in(text, 1e-10..=0.5, "; plus or minus 1% is 0.01")
+    number_in(text, Settings::PRECISIONS, "; plus or minus 1% is 0.01")
 }
 
 pub fn confidence(text: &str) -> Result<f64, String> {
-    number_in(text, 0.5..=0.999_999_999, "; 95% is 0.95")
+    number_in(text, Settings::CONFIDENCES, "; 95% is 0.95")
 }
 
 pub fn time(text: &str) -> Result<f64, String> {

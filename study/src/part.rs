@@ -38,7 +38,9 @@ impl Part {
     }
 
     fn is_consistent(&self) -> bool {
-        self.shard.index < self.shard.count && self.job.point_count().is_ok_and(|count| count == self.shares.len())
+        self.shard.index < self.shard.count
+            && self.job.settings.are_in_range()
+            && self.job.point_count().is_ok_and(|count| count == self.shares.len())
     }
 }
 

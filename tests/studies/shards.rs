@@ -107,7 +107,10 @@ fn parts_that_make_no_whole_are_refused() {
     let records = &part[part.iter().position(|byte| *byte == b'\n').unwrap()..];
     let mut flipped = part.clone();
     flipped[part.len() - 20] ^= 1;
+    let mut certain = cpss_study::Part::read(&part).unwrap();
+    certain.job.settings.confidence = 1.0;
     for (bytes, complaint) in [
+        (certain.to_bytes().unwrap(), "damaged"),
         (part[..part.len() - 1].to_vec(), "cut short"),
         (part[..part.len() / 2].to_vec(), "cut short"),
         (flipped, "damaged"),
@@ -117,6 +120,18 @@ fn parts_that_make_no_whole_are_refused() {
         desk.write("odd", bytes);
         desk.assert_refuses(&format!("{merge} odd"), complaint);
     }
+}
+
+#[test]
+fn absurd_steps_in_a_part_do_not_overflow() {
+    let desk = Desk::with(MODEL);
+    make_parts(&desk, "run m.cpss --query coin --runs 2 --seed 1", 1);
+    let mut part = cpss_study::Part::read(&desk.bytes("m.1-of-1.part")).unwrap();
+    let failure_after_most_steps = [0, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1];
+    let runs = serde_json::json!({ "queries": [failure_after_most_steps.repeat(2)] });
+    part.shares[0].runs = serde_json::from_value(runs).unwrap();
+    desk.write("odd", part.to_bytes().unwrap());
+    assert_eq!(desk.cpss("merge odd").status, 0);
 }
 
 #[test]
