@@ -12,7 +12,7 @@ use crate::model::*;
 impl Lowerer<'_> {
     /// Their routines are labels until they are `resolved`.
     pub(super) fn questions(&mut self, queries: &[&Query]) -> Vec<Question> {
-        let mut questions = Vec::new();
+        let (mut questions, declared) = (Vec::new(), self.ranges.declared_only());
         for Query { name, kind, .. } in queries {
             // A final value is read at its horizon alone, where the monitor sees every step anyway.
             let is_final = matches!(kind, QueryKind::Expectation { statistic: Statistic::Final, .. });
@@ -31,7 +31,7 @@ impl Lowerer<'_> {
                 },
                 QueryKind::Expectation { statistic, horizon, value: expr } => {
                     let value = routine(expr, Self::measure);
-                    let bounds = self.ranges.declared_only().of(expr);
+                    let bounds = declared.of(expr);
                     let scale = if *statistic == Statistic::Integral { *horizon } else { 1.0 };
                     let range = Interval { low: bounds.low * scale, high: bounds.high * scale };
                     let range = Some(range).filter(|range| (range.high - range.low).is_finite());

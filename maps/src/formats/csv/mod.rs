@@ -9,7 +9,7 @@ mod ids;
 mod records;
 mod sheet;
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::{Input, LoadOptions, directions, with_plain_line_ends, wrong_extension};
 use crate::error::quoted;
@@ -77,7 +77,7 @@ struct Places<'a> {
     ids: Vec<&'a str>,
     /// The row that introduced each place.
     rows: Vec<usize>,
-    index_of: HashMap<&'a str, u32>,
+    index_of: FxHashMap<&'a str, u32>,
 }
 
 impl<'a> Places<'a> {
