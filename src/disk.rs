@@ -103,7 +103,7 @@ impl TextFile {
     }
 
     /// `encoding_rs` reads UTF-16, but does not write it.
-    fn encode(&self) -> Vec<u8> {
+    pub fn encode(&self) -> Vec<u8> {
         let text = self.mark.map_or("", |_| "\u{feff}").to_owned() + &self.text;
         match self.mark {
             Some(encoding) if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),

@@ -38,6 +38,30 @@ pub fn was_requested() -> bool {
     OBSERVER.cancel.load(Relaxed)
 }
 
+/// For work that outlasts one call of [`supervise`].
+pub fn observer() -> &'static Observer {
+    &OBSERVER
+}
+
+/// Like [`supervise`], for work that tells of its progress in words.
+pub fn narrate<T>(status: impl Fn() -> String + Send, work: impl FnOnce() -> T) -> anyhow::Result<T> {
+    listen()?;
+    let (working, finished) = mpsc::channel::<()>();
+    Ok(std::thread::scope(|scope| {
+        scope.spawn(move || {
+            // It draws nothing unless standard error is a terminal.
+            let spinner = ProgressBar::new_spinner();
+            while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+                spinner.set_message(status());
+                spinner.tick();
+            }
+            spinner.finish_and_clear();
+        });
+        let _signals_the_end = working;
+        work()
+    }))
+}
+
 /// Runs `work` under a progress bar, and listens for Ctrl-C.
 pub fn supervise<T>(work: impl FnOnce(&Observer) -> T) -> anyhow::Result<T> {
     listen()?;

@@ -39,6 +39,7 @@ fn main() -> ExitCode {
         Command::Sweep(args) => commands::sweep(args, out),
         Command::Compare(args) => commands::compare(args, out),
         Command::Find(args) => commands::find(args, out),
+        Command::Repair(args) => commands::repair(args, out),
         Command::Merge(args) => commands::merge(args, out),
         Command::Trace(args) => commands::trace(args, out),
         Command::Export(args) => commands::export(args, out),

@@ -92,7 +92,7 @@ pub fn reaching<S: System>(system: &S, hold: &S::Set, goal: &S::Set) -> Attempt<
 }
 
 /// The states from which some path stays in `hold` for ever.
-fn lasting<S: System>(system: &S, hold: &S::Set) -> Attempt<S::Set> {
+pub fn lasting<S: System>(system: &S, hold: &S::Set) -> Attempt<S::Set> {
     let mut kept = hold.clone();
     loop {
         let fewer = system.and(&kept, &system.predecessors(&kept)?)?;

@@ -22,7 +22,7 @@ impl<'a> Explicit<'a> {
         Explicit { space, observer, reversed: OnceCell::new() }
     }
 
-    fn set(&self, states: impl IntoIterator<Item = usize>) -> FixedBitSet {
+    pub fn set(&self, states: impl IntoIterator<Item = usize>) -> FixedBitSet {
         let mut set = FixedBitSet::with_capacity(self.space.state_count());
         set.extend(states);
         set
@@ -39,9 +39,14 @@ impl<'a> Explicit<'a> {
         )
     }
 
-    fn targets(&self, state: usize) -> impl Iterator<Item = usize> {
+    pub fn targets(&self, state: usize) -> impl Iterator<Item = usize> {
         let targets = &self.space.targets[self.space.edges(state)];
         targets.iter().map(|target| *target as usize).chain(targets.is_empty().then_some(state))
+    }
+
+    pub fn sources(&self, state: usize) -> impl Iterator<Item = usize> {
+        let (starts, sources) = self.reversed();
+        sources[starts[state]..starts[state + 1]].iter().map(|source| *source as usize)
     }
 
     fn reversed(&self) -> &(Vec<usize>, Vec<u32>) {
@@ -100,10 +105,7 @@ impl System for Explicit<'_> {
     }
 
     fn predecessors(&self, set: &FixedBitSet) -> Attempt<FixedBitSet> {
-        let (starts, sources) = self.reversed();
-        self.unless_cancelled(self.set(
-            set.ones().flat_map(|state| &sources[starts[state]..starts[state + 1]]).map(|source| *source as usize),
-        ))
+        self.unless_cancelled(self.set(set.ones().flat_map(|state| self.sources(state))))
     }
 
     fn successors(&self, set: &FixedBitSet) -> Attempt<FixedBitSet> {

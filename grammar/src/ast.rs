@@ -109,6 +109,8 @@ pub struct Space {
     pub name: Name,
     pub source: Option<Expr>,
     pub members: Vec<SpaceMember>,
+    /// The block, or the `;` in its place.
+    pub body: Span,
 }
 
 #[derive(Debug)]
@@ -118,8 +120,33 @@ pub enum SpaceMember {
     Var(Var),
     LinkVar(Var),
     Every(Every),
-    Places { names: Vec<Name>, with: Vec<Setting> },
-    Links { from: Name, two_way: bool, to: Vec<Name>, with: Vec<Setting> },
+    Places { places: Vec<Place>, with: Vec<Setting>, span: Span },
+    Links { from: Place, two_way: bool, to: Vec<Place>, with: Vec<Setting>, span: Span },
+    RemovePlaces(Vec<Place>),
+    RemoveLinks { from: Place, two_way: bool, to: Vec<Place> },
+}
+
+/// A place, as the block of its space writes it. Only a name can declare one.
+#[derive(Debug)]
+pub enum Place {
+    Name(Name),
+    /// An id in quotes.
+    Id(Name),
+    /// `[x, y]` on a grid, and elsewhere `[index]` among the places of the map.
+    Position(Vec<Expr>, Span),
+}
+
+impl Place {
+    pub fn span(&self) -> Span {
+        match self {
+            Place::Name(name) | Place::Id(name) => name.span,
+            Place::Position(_, span) => *span,
+        }
+    }
+
+    pub fn as_name(&self) -> Option<&Name> {
+        if let Place::Name(name) = self { Some(name) } else { None }
+    }
 }
 
 #[derive(Debug)]
@@ -136,12 +163,13 @@ pub struct Protocol {
     pub params: Vec<Param>,
     pub host: Option<Name>,
     pub members: Vec<ProtocolMember>,
+    pub body: Span,
 }
 
 #[derive(Debug)]
 pub enum ProtocolMember {
     Var(Var),
-    States { role: StateRole, names: Vec<Name> },
+    States { role: StateRole, names: Vec<Name>, span: Span },
     Edge(Edge),
     Abort(Span, Block),
 }
@@ -161,6 +189,7 @@ pub struct Edge {
     pub guard: Option<Expr>,
     pub weight: Option<Expr>,
     pub body: Block,
+    pub span: Span,
 }
 
 #[derive(Debug)]

@@ -88,7 +88,9 @@ impl Failure<'_> {
             parts.push(if self.expects("var") { "a member" } else { "a name" }.to_owned());
         }
         if self.expects("name") {
-            rest.retain(|token| !["name", "var"].contains(token) && !Token::CONTEXTUAL_WORDS.contains(token));
+            // A place can also be written as an id or a cell.
+            let alike: &[&str] = if self.expects("[") { &["name", "var", "string", "["] } else { &["name", "var"] };
+            rest.retain(|token| !alike.contains(token) && !Token::CONTEXTUAL_WORDS.contains(token));
         }
         if self.follows_operand() {
             // A first argument could also turn out to be `name = ...` or `name in ...`.
@@ -114,7 +116,7 @@ impl Failure<'_> {
         // A misspelt keyword that passes for a name gives its error one token late.
         let openers: &[&str] = match self.expected[..] {
             ["->"] => &["start", "state", "end", "var", "clock"],
-            _ if self.expects("<->") => &["place", "attr", "link", "var", "every"],
+            _ if self.expects("<->") => &["place", "attr", "link", "var", "every", "remove"],
             _ if self.follows_target() => &["let", "return", "spawn", "put", "for"],
             _ => return did_you_mean(self.found, self.expected.iter().copied().filter(|word| Token::is_keyword(word))),
         };

@@ -52,9 +52,9 @@ tokens! {
         Dormant = "dormant", End = "end", Enter = "enter", Enum = "enum", Every = "every", Exit = "exit",
         Failure = "failure", Fn = "fn", From = "from", Import = "import", Init = "init", Interact = "interact",
         Is = "is", Link = "link", Mission = "mission", Move = "move", Of = "of", On = "on", Param = "param",
-        Place = "place", Protocol = "protocol", Put = "put", Query = "query", Space = "space", Spawn = "spawn",
-        Start = "start", State = "state", Stay = "stay", Success = "success", Takes = "takes", To = "to", Via = "via",
-        Weight = "weight", When = "when", Where = "where", While = "while", With = "with",
+        Place = "place", Protocol = "protocol", Put = "put", Query = "query", Remove = "remove", Space = "space",
+        Spawn = "spawn", Start = "start", State = "state", Stay = "stay", Success = "success", Takes = "takes",
+        To = "to", Via = "via", Weight = "weight", When = "when", Where = "where", While = "while", With = "with",
     }
     punctuation {
         OpenParen = "(", CloseParen = ")", OpenBracket = "[", CloseBracket = "]", OpenBrace = "{", CloseBrace = "}",

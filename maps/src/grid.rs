@@ -11,13 +11,15 @@ pub struct Grid {
     pub height: u32,
     /// The (x, y) of each place, row by row.
     pub cells: Vec<(u32, u32)>,
+    /// Whether a model has removed or added links, so that they no longer follow from the cells.
+    pub is_relinked: bool,
     place_of_cell: Vec<u32>,
 }
 
 impl Grid {
     /// `passable` has one entry per cell, row by row.
     pub(crate) fn new(width: u32, height: u32, passable: impl IntoIterator<Item = bool>) -> Grid {
-        let mut grid = Grid { width, height, cells: Vec::new(), place_of_cell: Vec::new() };
+        let mut grid = Grid { width, height, cells: Vec::new(), is_relinked: false, place_of_cell: Vec::new() };
         let all_cells = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
         for (cell, passable) in all_cells.zip(passable) {
             if passable {
@@ -42,7 +44,8 @@ impl Grid {
 
     /// The same grid, with the other places blocked.
     pub(crate) fn keeping(&self, is_kept: impl Fn(u32) -> bool) -> Grid {
-        Grid::new(self.width, self.height, self.place_of_cell.iter().map(|&place| place != BLOCKED && is_kept(place)))
+        let passable = self.place_of_cell.iter().map(|&place| place != BLOCKED && is_kept(place));
+        Grid { is_relinked: self.is_relinked, ..Grid::new(self.width, self.height, passable) }
     }
 
     /// The map of this grid; `file` is where it came from, if anywhere.

@@ -27,7 +27,7 @@ mod topology;
 
 pub use drawing::Drawing;
 pub use error::MapError;
-pub use formats::{LoadOptions, Open, Stream, load};
+pub use formats::{LoadOptions, Open, Stream, load, rtnces};
 pub use generators::{city, office, sample};
 pub use graph::Graph;
 pub use grid::{Grid, grid};

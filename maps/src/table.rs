@@ -25,6 +25,8 @@ pub struct Table {
     notations: Vec<Notations>,
     /// Semicolons suggest a country where `1.234` is a thousand and more.
     has_semicolons: bool,
+    /// The columns whose words are further names of their row.
+    alias_columns: Vec<usize>,
 }
 
 impl Table {
@@ -99,7 +101,22 @@ impl Table {
             lines: rows.iter().map(|row| self.lines[*row as usize]).collect(),
             notations: self.notations.clone(),
             has_semicolons: self.has_semicolons,
+            alias_columns: self.alias_columns.clone(),
         }
+    }
+
+    /// Fills a cell of the last row with further names for it, which hold no white space.
+    pub(crate) fn set_aliases(&mut self, name: &str, aliases: &[String]) {
+        self.set(name, &aliases.join(" "));
+        let column = self.find_or_add(name);
+        if !self.alias_columns.contains(&column) {
+            self.alias_columns.push(column);
+        }
+    }
+
+    pub(crate) fn row_with_alias(&self, alias: &str) -> Option<usize> {
+        let has_alias = |cell: &str| cell.split_whitespace().any(|word| word == alias);
+        self.alias_columns.iter().find_map(|column| self.cells(*column).position(has_alias))
     }
 
     pub fn file(&self) -> &str {

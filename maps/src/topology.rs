@@ -52,9 +52,6 @@ impl Topology {
             Some((index, Link { from: renumbered[link.from as usize]?, to: renumbered[link.to as usize]?, ..*link }))
         };
         let (kept_links, links): (Vec<u32>, Vec<Link>) = (0..).zip(self.graph.links()).filter_map(inner).unzip();
-        let rows = |table: &Table, kept: &[u32]| {
-            table.select(&kept[..kept.partition_point(|row| (*row as usize) < table.rows())])
-        };
         let map = Map {
             places: places.len(),
             ids: places.iter().filter_map(|place| self.ids.get_index(*place as usize).cloned()).collect(),
@@ -66,4 +63,38 @@ impl Topology {
         };
         (map.into(), kept_links)
     }
+
+    /// The same places without some directions of their links, and the index here of each link that is left.
+    pub fn without_arcs(&self, is_removed: impl Fn(u32, u32) -> bool) -> (Topology, Vec<u32>) {
+        let rest = |(index, &Link { from, to, two_way }): (u32, &Link)| match (
+            !is_removed(from, to),
+            two_way && !is_removed(to, from),
+        ) {
+            (true, two_way) => Some((index, Link { from, to, two_way })),
+            (false, true) => Some((index, Link { from: to, to: from, two_way: false })),
+            (false, false) => None,
+        };
+        let (kept, links): (Vec<u32>, Vec<Link>) = (0..).zip(self.graph.links()).filter_map(rest).unzip();
+        let graph = Arc::new(Graph::new(self.graph.places(), links));
+        let mut map = Topology { graph, link_table: Arc::new(rows(&self.link_table, &kept)), ..self.clone() };
+        map.note_relinking();
+        (map, kept)
+    }
+
+    /// To be called once the links have changed.
+    pub fn note_relinking(&mut self) {
+        if let Some(grid) = &mut self.grid {
+            Arc::make_mut(grid).is_relinked = true;
+        }
+    }
+
+    /// The place with this id, or the component of a net with a place or transition of this name.
+    pub fn place_named(&self, name: &str) -> Option<usize> {
+        self.ids.get_index_of(name).or_else(|| self.place_table.row_with_alias(name))
+    }
+}
+
+/// `kept` is in ascending order, and may go beyond the table.
+fn rows(table: &Table, kept: &[u32]) -> Table {
+    table.select(&kept[..kept.partition_point(|row| (*row as usize) < table.rows())])
 }

@@ -1,6 +1,7 @@
 //! The command line's options, and their help.
 
 mod answering;
+mod repair;
 mod values;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use cpss_compiler::export::Target;
 use cpss_maps::LoadOptions;
 
 pub use self::answering::*;
+pub use self::repair::RepairArgs;
 use self::values::{setting, target, time};
 use crate::report_file::ReportFile;
 
@@ -35,6 +37,8 @@ pub enum Command {
     Compare(CompareArgs),
     /// Find the smallest value of a param for which a query holds
     Find(FindArgs),
+    /// Find the smallest edits that make a `verify` query true
+    Repair(RepairArgs),
     /// Combine the parts that `--shard` saved
     Merge(MergeArgs),
     /// Print one run, step by step

@@ -3,6 +3,7 @@
 mod comparison;
 mod csv;
 mod json;
+mod repair;
 mod search;
 mod space;
 mod sweep;
@@ -22,6 +23,7 @@ pub use trace::trace_lines;
 
 pub use self::comparison::{Comparison, Design};
 pub use self::csv::Columns;
+pub use self::repair::{Effects, RepairReport};
 pub use self::search::Conclusion;
 
 use crate::Status;

@@ -205,7 +205,7 @@ impl<'a> Checker<'a> {
     fn declare_space(&mut self, space: &'a ast::Space) {
         let (id, Name { text, span }) = (SpaceId::new(self.world.spaces.len()), space.name.clone());
         let (map, is_declared) = (Topology::default(), space.source.is_none());
-        self.world.spaces.push(Space { name: text, span, map, is_declared, coordinates: None });
+        self.world.spaces.push(Space { name: text, span, map, is_declared, loaded: Arc::default(), coordinates: None });
         self.declarations.spaces.push(space);
         self.define(Owner::Global, &space.name, Definition::Space(id));
         let mut places = Vec::new();
@@ -218,8 +218,13 @@ impl<'a> Checker<'a> {
                 }
                 SpaceMember::Var(var) => self.declare_var(Owner::Place(id), VarSource::Var(var)),
                 SpaceMember::LinkVar(var) => self.declare_var(Owner::Link(id), VarSource::Var(var)),
-                SpaceMember::Places { names, .. } => places.extend(names),
-                SpaceMember::Links { .. } | SpaceMember::Every(_) => {}
+                SpaceMember::Places { places: listed, .. } => {
+                    places.extend(listed.iter().filter_map(ast::Place::as_name))
+                }
+                SpaceMember::Links { .. }
+                | SpaceMember::Every(_)
+                | SpaceMember::RemovePlaces(_)
+                | SpaceMember::RemoveLinks { .. } => {}
             }
         }
         places.iter().for_each(|place| self.declare_bare(place, Type::Place(id)));

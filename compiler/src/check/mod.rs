@@ -24,6 +24,7 @@ mod protocol;
 mod purity;
 mod query;
 mod record;
+mod removal;
 mod source;
 mod space;
 mod stmt;

@@ -192,7 +192,7 @@ impl Checker<'_> {
                 (self.declarations.enum_members[id.index()].get_index_of(&name.text), Definition::Enum(*id))
             }
             Type::Place(space) if *space != SpaceId::ANY && self.require(Entity::Topology(*space), name.span) => {
-                (self.world[*space].map.ids.get_index_of(&name.text), Definition::Space(*space))
+                (self.world[*space].map.place_named(&name.text), Definition::Space(*space))
             }
             _ => return None,
         };

@@ -121,7 +121,7 @@ impl Checker<'_> {
         protocol.states = vec![State::default(); self.world.protocols[id.index()].1.len()];
         let mut start: Option<Span> = None;
         for member in &declaration.members {
-            let ProtocolMember::States { role, names } = member else { continue };
+            let ProtocolMember::States { role, names, .. } = member else { continue };
             for name in names {
                 let Some(index) = self.declarations.states[id.index()].get_index_of(&name.text) else { continue };
                 self.note_declaration(name, Referent::State(id, index));

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use cpss_grammar::ast::{self, Name, Setting, SpaceMember};
+use cpss_grammar::ast::{self, Name, Place, Setting, SpaceMember};
 use cpss_grammar::{Code, Diagnostic, Span, did_you_mean};
 use cpss_maps::{Graph, Ids, Link, MapError};
 
@@ -38,38 +38,40 @@ impl<'a> Checker<'a> {
         let made = declaration.source.as_ref().map_or(Some(Default::default()), |source| self.map_from(source));
         let Some((map, whole)) = made else { return };
         let mut data = SpaceData { whole, settings: HashMap::new() };
-        self.world[space].map = map;
+        (self.world[space].loaded, self.world[space].map) = (map.ids.clone(), map);
+        self.apply_removals(space, &mut data.whole);
         let mut graph = self.world[space].map.graph.clone();
         let mut ids = std::mem::take(&mut self.world[space].map.ids);
+        let is_grid = self.world[space].map.grid.is_some();
         for member in &declaration.members {
-            match member {
-                SpaceMember::Places { names, .. } if self.world[space].map.grid.is_some() => {
-                    self.report(on_a_grid(&names[0]))
-                }
-                SpaceMember::Places { names, with } => {
-                    let mut indices = Vec::new();
-                    for name in names {
-                        let (index, _) = Arc::make_mut(&mut ids).insert_full(name.text.clone());
-                        self.note_declaration(name, Referent::Value(Type::Place(space), index));
-                        indices.push(index as u32);
-                    }
-                    self.add_settings(&mut data, Owner::Place(space), &indices, with);
-                }
-                _ => {}
+            let SpaceMember::Places { places, .. } = member else { continue };
+            for name in places.iter().filter_map(Place::as_name).filter(|_| !is_grid) {
+                let (index, _) = Arc::make_mut(&mut ids).insert_full(name.text.clone());
+                self.note_declaration(name, Referent::Value(Type::Place(space), index));
             }
+        }
+        for member in &declaration.members {
+            let SpaceMember::Places { places, with, .. } = member else { continue };
+            let indices = places.iter().map_while(|place| match place {
+                Place::Name(name) if !is_grid => ids.get_index_of(&name.text).map(|index| index as u32),
+                _ => self.place_in_block(space, &ids, place),
+            });
+            let indices: Vec<u32> = indices.collect();
+            self.add_settings(&mut data, Owner::Place(space), &indices, with);
         }
         let (mut declared_arcs, mut links) = (HashMap::new(), Vec::new());
         for member in &declaration.members {
-            let SpaceMember::Links { from: from_name, two_way, to, with } = member else { continue };
-            let Some(from) = self.link_end_named(space, &ids, from_name) else { continue };
+            let SpaceMember::Links { from, two_way, to, with, .. } = member else { continue };
+            let Some(from) = self.place_in_block(space, &ids, from) else { continue };
             let first = graph.links().len() + links.len();
-            for name in to {
-                let Some(to) = self.link_end_named(space, &ids, name) else { continue };
-                let earlier = *declared_arcs.entry((from, to)).or_insert(name.span);
+            for place in to {
+                let Some(to) = self.place_in_block(space, &ids, place) else { continue };
+                let span = place.span();
+                let earlier = *declared_arcs.entry((from, to)).or_insert(span);
                 let earlier =
-                    if *two_way { earlier.min(*declared_arcs.entry((to, from)).or_insert(name.span)) } else { earlier };
-                if earlier != name.span && !with.is_empty() {
-                    self.report(parallel_link(name.span, earlier));
+                    if *two_way { earlier.min(*declared_arcs.entry((to, from)).or_insert(span)) } else { earlier };
+                if earlier != span && !with.is_empty() {
+                    self.report(parallel_link(span, earlier));
                 }
                 links.push(Link { from, to, two_way: *two_way });
             }
@@ -81,15 +83,47 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::new(Code::Space, format!("`{}` has no places", declaration.name.text))
                 .label(declaration.name.span, "empty");
             self.report(error.hint(match data.whole {
+                _ if declaration.members.iter().any(|member| matches!(member, SpaceMember::RemovePlaces(_))) => {
+                    "`remove` must leave one"
+                }
                 Some(_) => "no place passes the guard",
                 None => "declare some with `place A, B;`, or write `= grid(w, h)` or `= load(\"file\")`",
             }));
         }
         if places > graph.places() || !links.is_empty() {
             graph = Arc::new(Graph::new(places, [graph.links(), &links].concat()));
+            self.world[space].map.note_relinking();
         }
         (self.world[space].map.graph, self.world[space].map.ids) = (graph, ids);
         self.spaces.insert(space, data);
+    }
+
+    pub(super) fn place_in_block(&mut self, space: SpaceId, ids: &Ids, place: &Place) -> Option<u32> {
+        let (indices, span) = match place {
+            Place::Name(name) => return self.link_end_named(space, ids, name),
+            Place::Id(id) => {
+                let found = ids.get_index_of(&id.text).map(|index| index as u32);
+                return found.or_else(|| self.link_end_named(space, ids, id));
+            }
+            Place::Position(indices, span) => (indices, *span),
+        };
+        let numbers = indices.iter().map(|index| self.constant_word(index, &Type::Int, "the position of a place"));
+        let numbers: Vec<i64> = numbers.collect::<Option<_>>()?;
+        let (found, hint) = match (&self.world[space].map.grid, &numbers[..]) {
+            (Some(grid), [x, y]) => (grid.place_at(*x, *y), "the cell is outside the grid, blocked or removed"),
+            (Some(_), _) => (None, "a cell is written `[x, y]`"),
+            (None, [index]) => {
+                let id = usize::try_from(*index).ok().and_then(|index| self.world[space].loaded.get_index(index));
+                let found = id.and_then(|id| ids.get_index_of(id)).map(|index| index as u32);
+                (found, "the places of a map are counted from 0")
+            }
+            (None, _) => (None, "only a grid has cells; write a name, an id in quotes or `[index]`"),
+        };
+        if found.is_none() {
+            let message = format!("`{}` has no place {numbers:?}", self.world[space].name);
+            self.report(Diagnostic::new(Code::Space, message).label(span, "unknown place").hint(hint));
+        }
+        found
     }
 
     pub(super) fn link_end_named(&mut self, space: SpaceId, ids: &Ids, name: &Name) -> Option<u32> {
@@ -149,9 +183,9 @@ impl<'a> Checker<'a> {
 }
 
 fn on_a_grid(name: &Name) -> Diagnostic {
-    Diagnostic::new(Code::Space, "the places and links of a grid cannot be declared")
+    Diagnostic::new(Code::Space, "the places of a grid have no names")
         .label(name.span, "in a grid")
-        .hint("single out a cell with an attribute, as in `attr dock = here.x == 0 && here.y == 0;`")
+        .hint("write a cell as `[x, y]`, as in `place [0, 0] with dock = true;`")
 }
 
 fn parallel_link(span: Span, earlier: Span) -> Diagnostic {

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut, Range};
 use std::sync::Arc;
 
 use cpss_grammar::Span;
-use cpss_maps::{Drawing, Table, Topology};
+use cpss_maps::{Drawing, Ids, Table, Topology};
 use cpss_runtime::bytecode::Word;
 use indexmap::IndexSet;
 
@@ -43,6 +43,8 @@ pub struct Space {
     pub map: Topology,
     /// Whether the model lists all its places itself.
     pub is_declared: bool,
+    /// The ids in the map after its `=`, before its block has removed or added any.
+    pub loaded: Arc<Ids>,
     /// The attributes `x` and `y`, once something has asked for them.
     pub coordinates: Option<[AttrId; 2]>,
 }
@@ -243,9 +245,9 @@ impl Space {
         if matches!(owner, Owner::Link(_)) { &self.map.link_table } else { &self.map.place_table }
     }
 
-    /// The width of a grid without obstacles, on which paths need no search.
+    /// The width of a grid without obstacles and with its own links, on which paths need no search.
     pub fn open_grid_width(&self) -> Option<u32> {
-        let grid = self.map.grid.as_ref()?;
+        let grid = self.map.grid.as_ref().filter(|grid| !grid.is_relinked)?;
         (grid.cells.len() == grid.width as usize * grid.height as usize).then_some(grid.width)
     }
 }

@@ -22,7 +22,7 @@ syntax keyword cpssKeyword else for if in let return var
 " The other keywords can also be names. Such a word is a name after a dot, or before an operator or punctuation.
 let s:words = 'abort after agent arrive at atomic attr clock const depart deploy dormant end enter enum every exit'
 let s:words .= ' failure fn from import init interact is link mission move of on param place protocol put query space'
-let s:words .= ' spawn start state stay success takes to via weight when where while with'
+let s:words .= ' remove spawn start state stay success takes to via weight when where while with'
 let s:follows_name = '\[|\s*%([]=,;:.)?<>+*%&|]|/[/*]@!|!\=|-[ =>])'
 execute 'syntax match cpssKeyword #\v\.@1<!<%(' . tr(s:words, ' ', '|') . ')>%(' . s:follows_name . ')@!#'
 syntax match cpssKeyword '\<dormant\ze\s*;\|\<on\s\+contact\>'

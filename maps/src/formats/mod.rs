@@ -14,6 +14,7 @@ mod network;
 mod osm;
 mod proportions;
 mod ros;
+pub mod rtnces;
 mod sniffing;
 mod units;
 mod xml;
@@ -59,6 +60,7 @@ const FORMATS: &[Format] = &[
     Format { name: "a GeoJSON file", extensions: &["geojson"], options: &["directed", "merge"], read: geojson::read },
     Format { name: "a GraphML file", extensions: &["graphml"], options: &["directed"], read: graphml::read },
     Format { name: "a ROS occupancy map", extensions: &["yaml", "yml"], options: &["cell"], read: ros::read },
+    Format { name: "an R-TNCES module", extensions: &["toml"], options: &[], read: |input, _| rtnces::read(input) },
 ];
 
 /// The options of `load` in a model.

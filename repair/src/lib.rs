@@ -1,0 +1,125 @@
+//! Finds the smallest sets of edits after which a `verify` query holds, and the others that held still do.
+//!
+//! Every candidate is written into the source text and checked from there. One that fails yields conflicts: sets of
+//! edits of which any repair that extends it must have one. The search only tries sets that meet all conflicts. The
+//! crate does no IO.
+
+mod conflict;
+mod draft;
+mod edit;
+mod goal;
+mod influence;
+mod inventory;
+mod judge;
+mod net;
+mod offer;
+mod patch;
+mod protection;
+mod relocate;
+mod rewrite;
+mod search;
+mod vacuity;
+
+use std::path::PathBuf;
+
+use cpss_compiler::{Files, Network};
+use cpss_exact::Failure;
+use cpss_grammar::Sources;
+use cpss_runtime::Observer;
+
+pub use self::draft::Change;
+use self::edit::Edit;
+pub use self::edit::Kind;
+use self::judge::Judge;
+use self::offer::Offer;
+pub use self::relocate::Output;
+pub use self::search::{Limits, Progress};
+pub use self::vacuity::Vacuity;
+
+pub struct Request<'a> {
+    pub files: &'a (dyn Files + Sync),
+    pub path: PathBuf,
+    pub settings: Vec<(String, String)>,
+    pub query: String,
+    pub kinds: Vec<Kind>,
+    /// The parts that no edit may touch, as a user names them.
+    pub kept: Vec<String>,
+    /// The name of a place or state that is added. Queries may use it already.
+    pub new_name: Option<String>,
+    pub allows_vacuous: bool,
+    pub states: cpss_exact::Settings,
+}
+
+pub enum Refusal {
+    /// The errors of the model.
+    Model(Sources, Vec<Failure>),
+    Request(String),
+    /// The query has no verdict, for this reason.
+    Undecided(String),
+}
+
+/// A model that has been checked and verified, ready to be repaired.
+pub struct Problem<'a> {
+    judge: Judge<'a>,
+    offer: Offer,
+}
+
+pub struct Repair {
+    edits: Vec<Edit>,
+    /// Each edit in words.
+    pub steps: Vec<String>,
+    /// What the edits do to an R-TNCES module, as its rebuilding instructions.
+    pub instructions: Vec<String>,
+    pub changes: Vec<Change>,
+    pub vacuity: Option<Vacuity>,
+}
+
+pub struct Repairs {
+    /// All of one size, the best first.
+    pub found: Vec<Repair>,
+    /// It is proved that no repair has this many edits or fewer.
+    pub none_up_to: usize,
+    /// Whether `found` has all repairs of its size.
+    pub has_all: bool,
+    pub checks: u64,
+    /// How many of those gave no verdict.
+    pub undecided: u64,
+    /// Whether the limit on checks cut the search at some size.
+    pub was_cut: bool,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(request: &'a Request, observer: &'a Observer) -> Result<Problem<'a>, Refusal> {
+        let judge = Judge::new(request, observer)?;
+        let offer = Offer::new(&judge.inventory, &request.kinds, &request.kept).map_err(Refusal::Request)?;
+        Ok(Problem { judge, offer })
+    }
+
+    pub fn holds_already(&self) -> bool {
+        self.judge.holds_already
+    }
+
+    /// The model as it is, without the queries that name what is yet to be added.
+    pub fn original(&self) -> &Network {
+        &self.judge.original
+    }
+
+    /// The other `verify` queries that hold, and so must go on holding.
+    pub fn preserved(&self) -> impl Iterator<Item = &str> {
+        self.judge.required.iter().skip(1).map(String::as_str)
+    }
+
+    /// Runs on the current rayon pool. The result does not depend on the number of threads.
+    pub fn search(&self, limits: Limits, progress: &Progress) -> Repairs {
+        search::search(&self.judge, &self.offer, limits, progress)
+    }
+
+    pub fn repaired(&self, repair: &Repair) -> Network {
+        self.judge.network_of(&repair.edits).expect("the repair has been checked")
+    }
+
+    /// The files that make up the repaired model at another path. They are checked again as they would be there.
+    pub fn written_to(&self, repair: &Repair, path: PathBuf) -> Result<Vec<Output>, String> {
+        relocate::relocate(&self.judge, &repair.edits, path)
+    }
+}
