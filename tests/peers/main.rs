@@ -224,3 +224,16 @@ fn generated_models_agree() {
     let telling = (0..count).into_par_iter().filter(|seed| compare(*seed)).count();
     assert!(telling as u64 >= count / 4, "only {telling} models had an uncertain answer");
 }
+
+#[test]
+fn nusmv_confirms_the_repair_of_the_festo_line() {
+    let Some(nusmv) = Tool::find(Target::Nusmv) else { return };
+    let (directory, query) = (tempfile::tempdir().unwrap(), "failed_is_not_drilled");
+    assert_eq!(nusmv.answers(&example("festo", &[])).verdict(query), Some(false));
+    let repaired = directory.path().join("line.cpss");
+    common::cpss(&["repair", "examples/festo.cpss", "--query", query, "-o", repaired.to_str().unwrap()]);
+    let answers = nusmv.answers(&common::network_of(&common::Disk, &repaired, &[]));
+    for name in [query, "bad_is_caught", "sound_is_finished"] {
+        assert_eq!(answers.verdict(name), Some(true), "{name}");
+    }
+}
