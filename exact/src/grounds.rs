@@ -41,16 +41,17 @@ pub struct Grounds<'q> {
     pub left: Occupancy,
     /// Each change of place in the steps, as its space and both ends.
     pub steps: HashSet<(usize, u32, u32)>,
-    pub closures: Vec<Closure<'q>>,
+    pub closures: Vec<Closure>,
+    /// If present, the grounds hold only as long as no run reaches this goal from a state with the agents of each class
+    /// in these places. The caller may have an argument for that which needs fewer states.
+    pub unreached: Option<(&'q Ctl, Vec<Vec<u32>>)>,
 }
 
 /// States of which all successors matter.
-pub struct Closure<'q> {
+pub struct Closure {
     pub states: Occupancy,
     /// Whether more matters than which states they lead to in the end, such as that one becomes a deadlock.
     pub minds_deadlock: bool,
-    /// What no run from one state reaches, with the place there of each agent of each class.
-    pub unreached: Option<(&'q Ctl, Vec<Vec<u32>>)>,
 }
 
 /// The queries must be `verify` queries that read no clock. `passes` limits the work, as in [`Limits`].
@@ -81,9 +82,15 @@ pub fn refute<'q>(
         let failing = system.set(system.initial().difference(&root.states));
         let mut trodden = system.set([]);
         for round in (0..RUNS_PER_QUERY).take_while(|_| !failing.is_clear()) {
-            let mut proof = Proof::new(&system, &trodden, round);
-            let start = proof.freshest(failing.ones());
-            proof.show(&root, false, &system.set(start));
+            let prove = |may_assume: bool| {
+                let mut proof = Proof::new(&system, &trodden, round, may_assume);
+                proof.show(&root, false, &system.set(proof.freshest(failing.ones())));
+                proof
+            };
+            let mut proof = prove(true);
+            if proof.unreached.is_some() {
+                found.push(census.grounds(std::mem::replace(&mut proof, prove(false))));
+            }
             let (visited, has_choice) = (proof.visited.clone(), proof.has_choice || failing.count_ones(..) > 1);
             found.push(census.grounds(proof));
             trodden.union_with(&visited);
@@ -106,10 +113,6 @@ fn not(set: &FixedBitSet) -> FixedBitSet {
     let mut rest = set.clone();
     rest.toggle_range(..);
     rest
-}
-
-fn only(set: &FixedBitSet) -> Option<usize> {
-    set.minimum().filter(|_| set.count_ones(..) == 1)
 }
 
 fn evaluate<'q>(
@@ -158,19 +161,21 @@ struct Proof<'s, 'q> {
     has_choice: bool,
     visited: FixedBitSet,
     steps: Vec<(usize, usize)>,
-    closures: Vec<ClosedStates<'q>>,
-}
-
-struct ClosedStates<'q> {
-    states: FixedBitSet,
-    minds_deadlock: bool,
+    closures: Vec<ClosedStates>,
+    /// Whether it may take for granted, once, that a goal cannot be reached from a state, and where it did.
+    may_assume: bool,
     unreached: Option<(&'q Ctl, usize)>,
 }
 
+struct ClosedStates {
+    states: FixedBitSet,
+    minds_deadlock: bool,
+}
+
 impl<'s, 'q> Proof<'s, 'q> {
-    fn new(system: &'s Explicit<'s>, trodden: &'s FixedBitSet, round: usize) -> Self {
+    fn new(system: &'s Explicit<'s>, trodden: &'s FixedBitSet, round: usize, may_assume: bool) -> Self {
         let (visited, steps, closures) = (system.set([]), Vec::new(), Vec::new());
-        Proof { system, trodden, round, has_choice: false, visited, steps, closures }
+        Proof { system, trodden, round, has_choice: false, visited, steps, closures, may_assume, unreached: None }
     }
 
     fn freshest(&self, states: impl Iterator<Item = usize>) -> Option<usize> {
@@ -191,7 +196,12 @@ impl<'s, 'q> Proof<'s, 'q> {
         let one_run_shows = |quantifier: &Quantifier| (*quantifier == Quantifier::Exists) == holds;
         match node.formula {
             Ctl::Atom(_) => {}
-            Ctl::Deadlock if holds => self.close(at.clone(), true, None),
+            Ctl::Finally(Quantifier::Exists, _) | Ctl::Until(Quantifier::Exists, _)
+                if !holds && self.may_assume && at.count_ones(..) == 1 =>
+            {
+                (self.may_assume, self.unreached) = (false, parts.last().map(|goal| goal.formula).zip(at.minimum()));
+            }
+            Ctl::Deadlock if holds => self.close(at.clone(), true),
             Ctl::Deadlock => drop(self.step_into(at, &system.all())),
             Ctl::Not(_) => self.show(&parts[0], !holds, at),
             Ctl::And(_) | Ctl::Or(_) if matches!(node.formula, Ctl::And(_)) == holds => {
@@ -210,7 +220,7 @@ impl<'s, 'q> Proof<'s, 'q> {
                 self.show(&parts[0], holds, &next);
             }
             Ctl::Next(..) => {
-                self.close(at.clone(), true, None);
+                self.close(at.clone(), true);
                 self.show(&parts[0], holds, &system.set(at.ones().flat_map(|state| system.targets(state))));
             }
             // A true `EF` or a false `AG`, and then the reverse.
@@ -220,8 +230,7 @@ impl<'s, 'q> Proof<'s, 'q> {
                     self.lead(at, &system.all(), &agreeing(&parts[0])).1
                 } else {
                     let region = self.region(at, &system.all());
-                    let unreached = only(at).filter(|_| is_finally).map(|start| (parts[0].formula, start));
-                    self.close(region.clone(), false, unreached);
+                    self.close(region.clone(), false);
                     region
                 };
                 self.show(&parts[0], holds, &states);
@@ -234,7 +243,7 @@ impl<'s, 'q> Proof<'s, 'q> {
             Ctl::Finally(..) | Ctl::Globally(..) => {
                 let ends = agreeing(&parts[0]);
                 let region = self.region(at, &not(&ends));
-                self.close(&region & &not(&ends), true, None);
+                self.close(&region & &not(&ends), true);
                 self.show(&parts[0], holds, &(&region & &ends));
             }
             Ctl::Until(quantifier, _) => self.show_until(*quantifier, &parts[0], &parts[1], holds, at),
@@ -251,13 +260,13 @@ impl<'s, 'q> Proof<'s, 'q> {
             }
             (Quantifier::Exists, false) => {
                 let region = self.region(at, &hold.states);
-                self.close(&region & &hold.states, false, only(at).map(|start| (goal.formula, start)));
+                self.close(&region & &hold.states, false);
                 self.show(hold, false, &(&region & &not(&hold.states)));
                 self.show(goal, false, &region);
             }
             (Quantifier::All, true) => {
                 let region = self.region(at, &unreached);
-                self.close(&region & &unreached, true, None);
+                self.close(&region & &unreached, true);
                 self.show(hold, true, &(&region & &unreached));
                 self.show(goal, true, &(&region & &goal.states));
             }
@@ -273,9 +282,9 @@ impl<'s, 'q> Proof<'s, 'q> {
         }
     }
 
-    fn close(&mut self, states: FixedBitSet, minds_deadlock: bool, unreached: Option<(&'q Ctl, usize)>) {
+    fn close(&mut self, states: FixedBitSet, minds_deadlock: bool) {
         self.visited.union_with(&states);
-        self.closures.push(ClosedStates { states, minds_deadlock, unreached });
+        self.closures.push(ClosedStates { states, minds_deadlock });
     }
 
     /// A deadlock is its own successor only for as long as it has no other.
@@ -287,7 +296,7 @@ impl<'s, 'q> Proof<'s, 'q> {
         } else if let Some(last) = self.closures.last_mut().filter(|last| last.minds_deadlock) {
             last.states.insert(from);
         } else {
-            self.close(self.system.set([from]), true, None);
+            self.close(self.system.set([from]), true);
         }
     }
 
@@ -392,10 +401,9 @@ impl Census<'_> {
             };
             classes.map(of_class).collect()
         };
-        let closure = |closed: &ClosedStates<'q>| Closure {
+        let closure = |closed: &ClosedStates| Closure {
             states: self.occupancy(closed.states.ones().map(cells)),
             minds_deadlock: closed.minds_deadlock,
-            unreached: closed.unreached.map(|(goal, start)| (goal, places(start))),
         };
         let mut steps = HashSet::new();
         proof.steps.iter().for_each(|(from, to)| steps.extend(self.moves(&cells(*from), &cells(*to))));
@@ -404,13 +412,20 @@ impl Census<'_> {
             left: self.occupancy(proof.steps.iter().map(|(from, _)| cells(*from))),
             steps,
             closures: proof.closures.iter().map(closure).collect(),
+            unreached: proof.unreached.map(|(goal, start)| (goal, places(start))),
         }
     }
 
     fn grounds_of_fault<'q>(&self, way: &[Vec<Word>]) -> Option<Grounds<'q>> {
         // Which step faults is not known, so all of the last state matters.
-        let last = Closure { states: self.occupancy([way.last()?]), minds_deadlock: true, unreached: None };
+        let last = Closure { states: self.occupancy([way.last()?]), minds_deadlock: true };
         let steps = way.windows(2).flat_map(|pair| self.moves(&pair[0], &pair[1])).collect();
-        Some(Grounds { visited: self.occupancy(way), left: self.occupancy(way), steps, closures: vec![last] })
+        Some(Grounds {
+            visited: self.occupancy(way),
+            left: self.occupancy(way),
+            steps,
+            closures: vec![last],
+            unreached: None,
+        })
     }
 }

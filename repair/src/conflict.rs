@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use cpss_compiler::Network;
-use cpss_compiler::model::Topology;
-use cpss_exact::{Closure, Grounds};
+use cpss_compiler::model::{Ctl, Topology};
+use cpss_exact::Grounds;
 use fixedbitset::FixedBitSet;
 
 use crate::edit::{Edit, Kind, NEW, SpaceEdit};
@@ -19,7 +19,7 @@ pub enum Conflict {
     Protocol,
     /// The model names the place or state that is yet to be added.
     Missing,
-    /// A run faults before its first transition, and so before it looks at a link.
+    /// A constant or a run faults before the first transition, and so before anything looks at a link.
     Start,
     /// One for each space. Any edit to a protocol meets it too.
     Runs(Vec<Exposure>),
@@ -196,23 +196,18 @@ impl<'a> Translator<'a> {
     }
 
     pub fn conflicts(&self, grounds: &Grounds) -> Vec<Conflict> {
-        let without = |spared: Option<usize>| {
-            Vec::from_iter((0..self.spaces.len()).map(|space| self.exposure(grounds, space, spared)))
+        let exposures = Vec::from_iter((0..self.spaces.len()).map(|space| self.exposure(grounds, space)));
+        let Some((goal, places)) = &grounds.unreached else { return vec![Conflict::Runs(exposures)] };
+        let with_cut = |(space, opening, labelled): (usize, [Places; 2], Places)| {
+            let mut exposures = exposures.clone();
+            exposures[space].labelled.add(&labelled);
+            exposures[space].openings.push(opening);
+            Conflict::Runs(exposures)
         };
-        let mut conflicts = vec![Conflict::Runs(without(None))];
-        for (index, closure) in grounds.closures.iter().enumerate().filter(|_| self.influence.follows_links) {
-            for (space, opening, labelled) in self.cuts(closure) {
-                let mut exposures = without(Some(index));
-                exposures[space].labelled.add(&labelled);
-                exposures[space].openings.push(opening);
-                conflicts.push(Conflict::Runs(exposures));
-            }
-        }
-        conflicts
+        self.cuts(goal, places).into_iter().map(with_cut).collect()
     }
 
-    /// `spared` is a closure for which there is another argument.
-    fn exposure(&self, grounds: &Grounds, index: usize, spared: Option<usize>) -> Exposure {
+    fn exposure(&self, grounds: &Grounds, index: usize) -> Exposure {
         let (space, has_preference) = (&self.spaces[index], self.influence.spaces[index].has_preference);
         let (left, original) = (space.places(grounds.left[index].ones()), |place: u32| space.original[place as usize]);
         let steps = grounds
@@ -239,7 +234,7 @@ impl<'a> Translator<'a> {
         if has_preference {
             exposure.openings.push([left, space.all.clone()]);
         }
-        for (_, closure) in grounds.closures.iter().enumerate().filter(|(index, _)| Some(*index) != spared) {
+        for closure in &grounds.closures {
             let (inside, around) = (space.places(closure.states[index].ones()), space.around(&closure.states[index]));
             exposure.labelled.add(&around);
             if closure.minds_deadlock || has_preference {
@@ -256,10 +251,9 @@ impl<'a> Translator<'a> {
 
     /// Where no links lead an agent to the places of a goal, a new one must leave all that the agent can reach, and a new
     /// one must enter all that leads there. Each comes with the places at which a label could move the goal instead.
-    fn cuts(&self, closure: &Closure) -> Vec<(usize, [Places; 2], Places)> {
-        let Some((goal, places)) = &closure.unreached else { return Vec::new() };
+    fn cuts(&self, goal: &Ctl, places: &[Vec<u32>]) -> Vec<(usize, [Places; 2], Places)> {
         let mut cuts = Vec::new();
-        for confinement in confinements(self.network, goal) {
+        for confinement in confinements(self.network, goal).into_iter().filter(|_| self.influence.follows_links) {
             let (class, agent) = confinement.agent;
             let (Some(id), Some(start)) = (self.network.world[class].space, places[class.index()].get(agent)) else {
                 continue;
@@ -272,9 +266,11 @@ impl<'a> Translator<'a> {
             let (reached, mut leading) =
                 (space.flagged(&space.map.graph.reachable_from(&[*start])), space.flagged(&leading));
             let astray = leading.complement();
-            let [near, far] = [&reached, &astray]
-                .map(|side| if confinement.is_labelled { side.clone() } else { space.all.complement() });
-            if confinement.is_labelled {
+            let possible = confinement
+                .at_most
+                .map_or(space.all.clone(), |places| space.places(places.into_iter().map(|place| place as usize)));
+            let [near, far] = [&reached, &astray].map(|side| Places(&side.0 & &possible.0));
+            if possible.has(NEW) {
                 // A new place may have the label from the start.
                 leading.insert(NEW);
             }

@@ -55,9 +55,16 @@ struct Words<'s> {
 }
 
 impl Influence {
-    pub fn new(sources: &Sources, trees: &Trees, network: &Network, inventory: &Inventory) -> Influence {
+    /// Of the queries, only those that are `required` count.
+    pub fn new(
+        sources: &Sources,
+        trees: &Trees,
+        network: &Network,
+        inventory: &Inventory,
+        required: &[String],
+    ) -> Influence {
         let files: Vec<Words> =
-            sources.files().iter().zip(trees).map(|(file, tree)| Words::new(&file.text, tree)).collect();
+            sources.files().iter().zip(trees).map(|(file, tree)| Words::new(&file.text, tree, required)).collect();
         let vocabulary: HashSet<&str> = files.iter().flat_map(|file| file.texts.iter().copied()).collect();
         let has_any = |words: &[&str]| words.iter().any(|word| vocabulary.contains(word));
         let (follows_links, cuts_parts) = (!has_any(&RELOCATE), has_any(&CUT_PARTS));
@@ -108,8 +115,14 @@ impl Influence {
 }
 
 impl<'s> Words<'s> {
-    fn new(text: &'s str, tree: &[Item]) -> Words<'s> {
-        let (starts, texts) = lexemes(text).into_iter().map(|(start, _, end)| (start, &text[start..end])).unzip();
+    fn new(text: &'s str, tree: &[Item], required: &[String]) -> Words<'s> {
+        let idle = tree.iter().filter_map(|item| match item {
+            Item::Query(query) if !required.contains(&query.name.text) => Some(query.value.span.range()),
+            _ => None,
+        });
+        let idle: Vec<Range<usize>> = idle.collect();
+        let tokens = lexemes(text).into_iter().filter(|(start, ..)| !idle.iter().any(|query| query.contains(start)));
+        let (starts, texts) = tokens.map(|(start, _, end)| (start, &text[start..end])).unzip();
         let whole = |item: &Item| {
             if let Item::Space(space) = item { Some(space.name.span.to(space.body).range()) } else { None }
         };

@@ -135,11 +135,13 @@ impl<'a> Judge<'a> {
             return Err(Refusal::Undecided(reason.clone()));
         }
         let held = named().filter(|(name, verdict)| is_true(verdict) && !name.is_empty() && **name != request.query);
+        let required: Vec<String> =
+            [request.query.clone()].into_iter().chain(held.map(|(name, _)| name.clone())).collect();
         Ok(Judge {
             request,
             observer,
-            influence: Influence::new(&sources, &trees, &original, &inventory),
-            required: [request.query.clone()].into_iter().chain(held.map(|(name, _)| name.clone())).collect(),
+            influence: Influence::new(&sources, &trees, &original, &inventory, &required),
+            required,
             holds_already: postponed.is_empty() && own.is_some_and(is_true),
             query_file: sources.file(query.span.file).path.clone(),
             is_small,
@@ -203,6 +205,8 @@ impl<'a> Judge<'a> {
     fn conflict_of(&self, error: &Diagnostic, sources: &Sources, edits: &[Edit]) -> Option<Conflict> {
         match error.code {
             Code::EndUnreachable | Code::ProtocolShape => Some(Conflict::Protocol),
+            // A constant faults, as one does that names a cell which is gone.
+            Code::InvalidValue | Code::Fault => Some(Conflict::Start),
             Code::UnknownName if sources.text(error.span()?).contains(&self.inventory.new_name) => {
                 Some(Conflict::Missing)
             }

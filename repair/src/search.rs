@@ -18,6 +18,8 @@ use crate::vacuity::Vacuity;
 
 /// Candidates are checked this many at a time, whatever the threads, so that the outcome does not depend on them.
 const BATCH: usize = 32;
+/// The quick pass tries only so many last edits for each candidate, so that a hopeless one does not hold it up.
+const FIRST_TRIES: usize = 8;
 /// Once there is a repair, how many more candidates are checked for others; more if all so far are vacuous.
 const FURTHER_CHECKS: u64 = 256;
 const FURTHER_CHECKS_IF_VACUOUS: u64 = 2048;
@@ -149,12 +151,15 @@ impl Search<'_> {
         }
         let choice = self.offer.meeting(self.judge, chosen, &to_meet, range);
         let mut edits = choice.edits;
-        self.is_cut |= choice.is_cut;
+        self.is_cut |= choice.is_cut && range == Range::Whole;
         let meets = |conflict: &Arc<Conflict>, edit: Edit| conflict.is_met_by(edit, influence, range);
         edits.sort_by_cached_key(|edit| {
             (conflicts.iter().filter(|conflict| !meets(conflict, *edit)).count(), cost(self.judge, *edit))
         });
         if missing == 1 {
+            if range == Range::Near && !chosen.is_empty() {
+                edits.truncate(FIRST_TRIES);
+            }
             return edits.into_iter().try_for_each(|edit| self.submit(extended(chosen, edit)));
         }
         if range == Range::Whole && !to_meet.iter().any(|conflict| matches!(conflict, Conflict::Hopeless)) {

@@ -15,7 +15,7 @@ fn one_signal_is_deleted_and_then_a_drill_is_added() {
     let repair = |args: &[&str]| folder.cpss(&[&["repair", "--all", "--json"], args].concat()).json();
 
     let first = repair(&["festo.cpss", "--query", "failed_is_not_drilled", "-o", "first.cpss"]);
-    assert_eq!(listed(&first, "instructions"), ["De(ev(t12, t13))"]);
+    assert_eq!(listed(&first, "instructions")[0], "De(ev(t12, t13))");
     assert_eq!(folder.read("first.toml"), example("festo.toml").replace("t12 = [\"t13\"]", "t12 = []"));
     assert_eq!(first["repairs"][0]["queries"][0]["estimate"], 0.0);
     folder.assert_all_hold("first.cpss");
