@@ -29,7 +29,7 @@ pub fn relocate(judge: &Judge, edits: &[Edit], path: PathBuf) -> Result<Vec<Outp
     let sources = judge.sources.files().iter().filter(|file| !file.is_library);
     let named: BTreeMap<&PathBuf, _> =
         sources.map(|file| (&file.path, paths_in(draft.text(&file.path).unwrap_or_default()))).collect();
-    let identity = |file: &Path, written: &str| files.identify(&directory(file).join(written));
+    let identity = |file: &Path, written: &str| files.identify(&files.identify(directory(file)).join(written));
     // A file that names a moved one has to change, and so to move.
     while let Some((file, _)) =
         named.iter().filter(|(file, _)| !in_place && !moved.contains(file)).find(|(file, paths)| {
