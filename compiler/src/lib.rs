@@ -37,6 +37,7 @@ mod lint;
 mod load;
 mod lower;
 pub mod model;
+pub mod slice;
 
 use std::path::Path;
 

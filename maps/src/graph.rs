@@ -75,6 +75,10 @@ impl Graph {
         (self.forward, self.backward) = adjacencies(self.places, &self.links, &self.lengths);
     }
 
+    pub fn length(&self, link: u32) -> f64 {
+        self.lengths.decode(self.lengths.of_link(link))
+    }
+
     /// How many unordered pairs of different places have a link, in either direction.
     pub fn connected_pairs(&self) -> usize {
         let pairs_counted_at = |place: u32| {
