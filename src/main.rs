@@ -42,6 +42,7 @@ fn main() -> ExitCode {
         Command::Repair(args) => commands::repair(args, out),
         Command::Merge(args) => commands::merge(args, out),
         Command::Trace(args) => commands::trace(args, out),
+        Command::Slice(args) => commands::slice(args, out),
         Command::Export(args) => commands::export(args, out),
         Command::Space(args) => commands::space(args, out),
         Command::Lsp { .. } => commands::lsp(),

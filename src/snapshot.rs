@@ -23,6 +23,12 @@ pub struct Snapshot {
     texts: RefCell<Vec<(PathBuf, String)>>,
     /// Maps are too large to copy, so a change to one is an error. Each has its place in the order of opening.
     maps: RefCell<BTreeMap<PathBuf, (usize, Stamp)>>,
+    /// Every path that was asked for, as it was just before. A missing file has no stamp.
+    asked: RefCell<BTreeMap<PathBuf, Option<Stamp>>>,
+}
+
+fn stamp(path: &Path) -> io::Result<Stamp> {
+    fs::metadata(path).map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
 impl Files for Snapshot {
@@ -30,12 +36,14 @@ impl Files for Snapshot {
         if let Some((_, text)) = self.texts.borrow().iter().find(|(known, _)| known == path) {
             return Ok(text.clone());
         }
+        self.remember(path);
         let text = Disk.read(path)?;
         self.texts.borrow_mut().push((path.to_owned(), text.clone()));
         Ok(text)
     }
 
     fn open(&self, path: &Path) -> io::Result<Stream> {
+        self.remember(path);
         self.check_is_unchanged(path)?;
         Disk.open(path)
     }
@@ -50,9 +58,20 @@ impl Files for Snapshot {
 }
 
 impl Snapshot {
+    fn remember(&self, path: &Path) {
+        self.asked.borrow_mut().entry(path.to_owned()).or_insert_with(|| stamp(path).ok());
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.asked.borrow().keys().cloned().collect()
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.asked.borrow().iter().any(|(path, then)| stamp(path).ok() != *then)
+    }
+
     fn check_is_unchanged(&self, path: &Path) -> io::Result<()> {
-        let metadata = fs::metadata(path)?;
-        let (stamp, mut maps) = ((metadata.len(), metadata.modified().ok()), self.maps.borrow_mut());
+        let (stamp, mut maps) = (stamp(path)?, self.maps.borrow_mut());
         let position = maps.len();
         let (_, first_stamp) = *maps.entry(path.to_owned()).or_insert((position, stamp));
         if first_stamp == stamp { Ok(()) } else { Err(io::Error::other("it has changed since this command started")) }

@@ -81,6 +81,19 @@ pub struct RunArgs {
     pub cluster: ClusterArgs,
 }
 
+/// `run`, with the options that a sweep lacks.
+#[derive(Args)]
+pub struct RerunArgs {
+    /// Answer only the queries that have changed since `--json` wrote this file, with its seed
+    #[arg(long, value_name = "FILE.json", conflicts_with_all = ["shard", "slurm"])]
+    pub reuse: Option<PathBuf>,
+    /// Whenever a file of the model is saved, answer the queries that have changed
+    #[arg(long, conflicts_with_all = ["shard", "slurm", "report"])]
+    pub watch: bool,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  cpss sweep rescue.cpss --vary UAVS=4..12 --vary Radio=Bluetooth,ZigBee --csv fleet.csv"

@@ -30,7 +30,7 @@ pub enum Command {
     Check(CheckArgs),
     /// Answer a model's queries
     #[command(after_help = "Example:\n  cpss run fleet.cpss --set ROBOTS=5 --precision 0.005")]
-    Run(RunArgs),
+    Run(RerunArgs),
     /// Answer the queries for each value of some params
     Sweep(SweepArgs),
     /// Estimate the difference between two designs
@@ -44,6 +44,8 @@ pub enum Command {
     /// Print one run, step by step
     #[command(after_help = "Example:\n  cpss trace fleet.cpss --seed 1 --run 7 --until 30")]
     Trace(TraceArgs),
+    /// Show which parts of a model a query depends on, and why
+    Slice(SliceArgs),
     /// Write a model in the language of another tool
     #[command(after_help = "Example:\n  cpss export fleet.cpss --to uppaal -o out")]
     Export(ExportArgs),
@@ -153,6 +155,26 @@ pub struct SimulationArgs {
     /// Give up on a run after this many steps [default: 1000000, or 100000000 with a time bound]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub max_steps: Option<u64>,
+    /// Use the whole model, and not only the parts that each query depends on
+    #[arg(long)]
+    pub no_slice: bool,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  cpss slice ferry.cpss --query sea_goal\n  \
+    cpss slice ferry.cpss --query sea_goal --why Ambulance")]
+pub struct SliceArgs {
+    #[command(flatten)]
+    pub model: ModelArgs,
+    /// Slice for this query; may be repeated [default: all together]
+    #[arg(long = "query", value_name = "NAME")]
+    pub queries: Vec<String>,
+    /// Show the chain of dependencies that keeps a class, deployment, protocol, variable or function
+    #[arg(long, value_name = "NAME")]
+    pub why: Option<String>,
+    /// Print the graph of the slice, for Graphviz
+    #[arg(long, conflicts_with = "why")]
+    pub dot: bool,
 }
 
 #[derive(Args)]
@@ -183,6 +205,9 @@ pub struct ExportArgs {
     /// Only this query; may be repeated
     #[arg(long = "query", value_name = "NAME")]
     pub queries: Vec<String>,
+    /// Write the whole model, and not only the parts that the queries depend on
+    #[arg(long)]
+    pub no_slice: bool,
     /// Also replace files that cpss did not write
     #[arg(long)]
     pub force: bool,

@@ -9,7 +9,7 @@ use crate::arguments::{CheckArgs, Stage};
 
 pub fn check(args: &CheckArgs, out: &mut impl Write) -> anyhow::Result<Status> {
     let Some(model) = super::compile(&args.model)? else { return Ok(Status::Error) };
-    let Some(executable) = model.lower(&Options { queries: model.select(&[])?, trace: false })? else {
+    let Some(executable) = model.lower(&model.network, &Options { queries: model.select(&[])?, trace: false })? else {
         return Ok(Status::Error);
     };
     if args.deep {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -25,7 +26,7 @@ const PLACE_BYTES: usize = 128;
 pub struct Designs {
     /// One for each point.
     waiting: Vec<Option<Compiled>>,
-    files: Snapshot,
+    files: Rc<Snapshot>,
     maps: MapCache,
     shown_warnings: HashSet<String>,
     format: MessageFormat,
@@ -33,7 +34,11 @@ pub struct Designs {
 
 impl Designs {
     pub fn new(format: MessageFormat) -> Designs {
-        let (waiting, files, maps, shown_warnings) = Default::default();
+        Designs::reading(Rc::default(), format)
+    }
+
+    pub fn reading(files: Rc<Snapshot>, format: MessageFormat) -> Designs {
+        let (waiting, maps, shown_warnings) = Default::default();
         Designs { waiting, files, maps, shown_warnings, format }
     }
 
@@ -68,7 +73,7 @@ impl Designs {
 
     fn compile(&mut self, job: &Job, point: usize) -> Result<Option<Compiled>> {
         let Checked { sources, mut diagnostics, model } =
-            cpss_compiler::check_with_maps(&self.files, &job.file, &job.replacements_at(point), Some(&mut self.maps));
+            cpss_compiler::check_with_maps(&*self.files, &job.file, &job.replacements_at(point), Some(&mut self.maps));
         let network = model.map(cpss_compiler::integrate);
         diagnostics.extend(network.iter().flat_map(cpss_compiler::lint));
         // The words of one warning can differ from point to point.

@@ -5,7 +5,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use cpss_compiler::export::{Request, is_exported};
+use cpss_compiler::export::{Request, Target, is_exported};
+use cpss_compiler::slice::Slicer;
 
 use crate::Status;
 use crate::arguments::ExportArgs;
@@ -16,11 +17,16 @@ const HEADER_BYTES: u64 = 8192;
 pub fn export(args: &ExportArgs, out: &mut impl Write) -> Result<Status> {
     let Some(model) = super::compile(&args.model)? else { return Ok(Status::Error) };
     let stem = args.model.file.file_stem().unwrap_or_default().to_string_lossy();
-    let request = Request { network: &model.network, queries: model.select(&args.queries)?, stem: &stem };
+    let queries = model.positions(&args.queries)?;
+    // A drawing is of the whole model unless a query is named.
+    let is_for_queries = if args.target == Target::Dot { !args.queries.is_empty() } else { !queries.is_empty() };
+    let slice = Slicer::new(&model.network, is_for_queries && !args.no_slice).slice(&queries);
+    let request = Request { network: &slice.network, queries: slice.queries(), stem: &stem };
     let export = match cpss_compiler::export::export(args.target, &request) {
         Ok(export) => export,
         Err(refusal) => return model.report(refusal).map(|()| Status::Error),
     };
+    model.slice_note(&slice).iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
     crate::diagnostics::show(&model.sources, &export.warnings, model.format)?;
 
     let path = |extension: &str| args.directory.join(format!("{stem}.{extension}"));

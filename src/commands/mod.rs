@@ -14,10 +14,12 @@ mod new;
 mod page;
 mod repair;
 mod run;
+mod slice;
 mod space;
 mod study;
 mod sweep;
 mod trace;
+mod watch;
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
@@ -38,6 +40,7 @@ pub use merge::merge;
 pub use new::new;
 pub use repair::repair;
 pub use run::run;
+pub use slice::slice;
 pub use space::space;
 pub use sweep::sweep;
 pub use trace::trace;
@@ -77,12 +80,16 @@ impl Compiled {
         outcome.map(Some).or_else(|failure| self.report_with_trace(*failure).map(|()| None))
     }
 
-    fn lower(&self, options: &Options) -> Result<Option<Executable>> {
-        cpss_compiler::lower(&self.network, options).map(Some).or_else(|error| self.report(error).map(|()| None))
+    fn lower(&self, network: &Network, options: &Options) -> Result<Option<Executable>> {
+        cpss_compiler::lower(network, options).map(Some).or_else(|error| self.report(error).map(|()| None))
     }
 
     /// The named queries, or all of them, in the model's order.
     fn select(&self, names: &[String]) -> Result<Vec<&Query>> {
+        Ok(self.positions(names)?.into_iter().map(|query| &self.network.queries[query]).collect())
+    }
+
+    fn positions(&self, names: &[String]) -> Result<Vec<usize>> {
         let known = || self.network.queries.iter().map(|query| query.name.as_str());
         if let Some(unknown) = names.iter().find(|name| known().all(|known| known != *name)) {
             let listing = if known().count() == 0 {
@@ -95,7 +102,8 @@ impl Compiled {
                 did_you_mean(unknown, known()).unwrap_or(listing)
             ));
         }
-        Ok(self.network.queries.iter().filter(|query| names.is_empty() || names.contains(&query.name)).collect())
+        let is_named = |query: &usize| names.is_empty() || names.contains(&self.network.queries[*query].name);
+        Ok((0..self.network.queries.len()).filter(is_named).collect())
     }
 }
 

@@ -30,6 +30,9 @@ pub fn of_run(study: &mut Study, point: &Point, file: &ReportFile) -> Result<Sta
         file: job.file.display().to_string(),
         params: point.params.clone(),
         settings: match (study.simulates(), job.exact) {
+            (true, _) if study.has_sliced => {
+                format!("{}. The figures are from other runs, of the whole model", assurance(settings))
+            }
             (true, _) => assurance(settings),
             (false, true) => format!("Exact results. The figures are simulated, with {}", assurance(settings)),
             (false, false) => String::new(),

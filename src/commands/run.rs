@@ -1,23 +1,42 @@
 //! `cpss run`
 
+use std::fs;
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use cpss_study::Reusable;
 
-use super::cluster;
 use super::study::{self, Study};
+use super::{cluster, watch};
 use crate::Status;
-use crate::arguments::{OutputArgs, RunArgs};
-use crate::report::Report;
+use crate::arguments::{OutputArgs, RerunArgs};
+use crate::report::{self, Report};
 
-pub fn run(args: &RunArgs, out: &mut impl Write) -> Result<Status> {
-    cluster::distribute(study::job(&args.analysis, &[])?, args, out, |study, out| present(study, &args.output, out))
+pub fn run(RerunArgs { run: args, reuse, watch }: &RerunArgs, out: &mut impl Write) -> Result<Status> {
+    let mut job = study::job(&args.analysis, &[])?;
+    // A report shows every agent, in the very runs that the answers count.
+    job.slices &= args.output.report.is_none();
+    let read = |path: &std::path::PathBuf| {
+        let saved = fs::read(path).map_err(anyhow::Error::from).and_then(|bytes| report::read_saved(&bytes));
+        saved.with_context(|| format!("cannot reuse {}", path.display()))
+    };
+    let (saved_seed, earlier) = reuse.as_ref().map(read).transpose()?.unzip();
+    job.settings.seed = args.analysis.simulation.seed.or(saved_seed).unwrap_or(job.settings.seed);
+    if *watch {
+        return watch::watch(&job, earlier, args, out);
+    }
+    cluster::distribute(job, args, out, |study, out| {
+        study.earlier = earlier;
+        present(study, &args.output, out)
+    })
 }
 
 pub(super) fn present(study: &mut Study, output: &OutputArgs, out: &mut impl Write) -> Result<Status> {
+    study.keeps_fingerprints |= output.json || study.earlier.is_some();
     let Some(point) = study.answer(0)? else { return Ok(Status::Error) };
+    let reusable = study.earlier.insert(Reusable::of(&point));
     let report = Report::of(&study.job.file, study.job.settings, &point);
-    if output.json { writeln!(out, "{:#}", report.to_json()) } else { write!(out, "{report}") }?;
+    if output.json { writeln!(out, "{:#}", report.to_json(reusable)?) } else { write!(out, "{report}") }?;
     let status = report.status();
     let Some(file) = &output.report else { return Ok(status) };
     out.flush()?;

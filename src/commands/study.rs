@@ -2,13 +2,15 @@
 //!
 //! What returns an `Option` gives nothing once it has reported an error.
 
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use cpss_compiler::Options;
 use cpss_compiler::model::{Query, QueryKind};
+use cpss_compiler::slice::{Digester, Slice, Slicer};
+use cpss_compiler::{Executable, Options};
 use cpss_runtime::{Observer, Recording, RunFault, Settings, Shard};
-use cpss_study::{Axis, Computed, Finding, Fingerprint, Job, Part, Point, Share};
+use cpss_study::{Axis, Computed, Finding, Fingerprint, Job, Part, Point, QueryFingerprint, Reusable, Share};
 use rayon::ThreadPool;
 
 use super::Compiled;
@@ -20,6 +22,12 @@ const SIMULATED_PRECISION: f64 = 0.01;
 const EXACT_PRECISION: f64 = 1e-9;
 /// Finer than this would take over a million million runs.
 const FINEST_SIMULATED_PRECISION: f64 = 1e-6;
+/// How many runs of the whole model look for a fault in what slices drop, and how far each goes.
+const TRIAL_RUNS: u64 = 10;
+const TRIAL_STEPS: u64 = 100_000;
+
+/// Findings by the positions of their queries in the model.
+type Findings = BTreeMap<usize, Finding>;
 
 pub fn job(args: &AnalysisArgs, axes: &[Axis]) -> Result<Job> {
     let AnalysisArgs { simulation, runs, confidence, exact, .. } = args;
@@ -33,6 +41,7 @@ pub fn job(args: &AnalysisArgs, axes: &[Axis]) -> Result<Job> {
         queries: simulation.queries.clone(),
         settings: Settings { runs: *runs, precision, confidence: *confidence, seed, max_steps },
         exact: *exact,
+        slices: !simulation.no_slice,
         states: args.states.settings(precision),
     })
 }
@@ -45,6 +54,14 @@ pub struct Study {
     pub parts: Vec<Part>,
     /// Whether to estimate the probability of a threshold query, and not test it.
     pub ignores_thresholds: bool,
+    /// Whether each point is to have the fingerprints of its queries, which `earlier` needs.
+    pub keeps_fingerprints: bool,
+    /// Findings that are taken over where their fingerprints still match.
+    pub earlier: Option<Reusable>,
+    /// Whether some query was answered without a part of the model.
+    pub has_sliced: bool,
+    /// A sweep would repeat them at every point.
+    shown_notes: HashSet<String>,
     pub designs: Designs,
     pub pool: ThreadPool,
 }
@@ -66,7 +83,19 @@ impl Study {
             "the model has no query; add one, such as `query done = probability(eventually[<= 10](GUARD));`"
         );
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.count.map_or(0, usize::from)).build()?;
-        Ok(Some(Study { job, queries, parts: Vec::new(), ignores_thresholds: false, designs, pool }))
+        let (parts, ignores_thresholds, keeps_fingerprints, earlier, has_sliced, shown_notes) = Default::default();
+        Ok(Some(Study {
+            job,
+            queries,
+            parts,
+            ignores_thresholds,
+            keeps_fingerprints,
+            earlier,
+            has_sliced,
+            shown_notes,
+            designs,
+            pool,
+        }))
     }
 
     pub fn point_count(&self) -> usize {
@@ -83,128 +112,214 @@ impl Study {
 
     /// After Ctrl-C, its findings may be partial.
     pub fn answer(&mut self, point: usize) -> Result<Option<Point>> {
-        let Some(model) = self.designs.take(&self.job, point)? else { return Ok(None) };
-        let queries = self.chosen(&model)?;
-        let (simulated, others): (Vec<&Query>, Vec<&Query>) =
-            queries.iter().partition(|query| self.is_simulated(query));
-        let found = interrupt::supervise(|observer| {
-            let Some(estimates) = self.simulate(&model, point, &simulated, observer)? else { return Ok(None) };
-            let saved = self.parts.iter().find_map(|part| part.shares[point].from_all_states.clone());
-            let outcome = saved.map_or_else(|| self.go_through_states(&model, &others, observer), Ok);
-            let outcome = model.unless_failed(outcome)?;
-            if outcome.is_none() {
-                name_point(&self.job, point)?;
+        let Some(model) = self.model(point)? else { return Ok(None) };
+        let (slicer, chosen) = (Slicer::new(&model.network, self.job.slices), model.positions(&self.job.queries)?);
+        let fingerprints = self.fingerprints(&model, &slicer, &chosen);
+        let mut findings = self.reused(&model, &chosen, &fingerprints)?;
+        let open: Vec<usize> = chosen.iter().copied().filter(|query| !findings.contains_key(query)).collect();
+        let [simulated, others] = self.slices(&model, &slicer, &open);
+        let drops = simulated.iter().chain(&others).any(|slice| !slice.dropped.is_empty());
+        self.has_sliced |= drops;
+        for note in simulated.iter().chain(&others).filter_map(|slice| model.slice_note(slice)) {
+            if self.shown_notes.insert(note.clone()) {
+                writeln!(io::stderr(), "{note}")?;
             }
-            anyhow::Ok(outcome.map(|others| (estimates.into_iter(), others.into_iter())))
+        }
+        let is_sound = interrupt::supervise(|observer| {
+            for (index, slice) in simulated.iter().enumerate() {
+                let Some(estimates) = self.simulate(&model, point, (index, slice), observer)? else { return Ok(false) };
+                findings.extend(originals(slice).zip(estimates));
+            }
+            let saved = self.parts.iter().find_map(|part| part.shares[point].from_all_states.clone());
+            let outcome = saved.map_or_else(|| self.go_through_states(&others, observer), Ok);
+            let Some(from_states) = model.unless_failed(outcome)? else {
+                return name_point(&self.job, point).map(|()| false);
+            };
+            findings.extend(others.iter().flat_map(originals).zip(from_states));
+            let skips_something = drops || self.job.slices && open.len() < chosen.len();
+            if skips_something { self.try_whole_model(&model, point, &chosen, observer) } else { Ok(true) }
         })??;
-        let Some((mut estimates, mut others)) = found else { return Ok(None) };
-        let next = |query: &Query| if self.is_simulated(query) { estimates.next() } else { others.next() };
-        let findings = queries.iter().filter_map(next).collect();
-        self.point_of(model, point, findings).map(Some)
+        Ok(is_sound.then(|| self.point_of(&model, point, &chosen, findings.into_values(), fingerprints)))
     }
 
     /// A point whose findings were saved.
     pub fn recall(&mut self, point: usize, findings: Vec<Finding>) -> Result<Option<Point>> {
-        self.designs.take(&self.job, point)?.map(|model| self.point_of(model, point, findings)).transpose()
+        let Some(model) = self.model(point)? else { return Ok(None) };
+        let (slicer, chosen) = (Slicer::new(&model.network, self.job.slices), model.positions(&self.job.queries)?);
+        let fingerprints = self.fingerprints(&model, &slicer, &chosen);
+        Ok(Some(self.point_of(&model, point, &chosen, findings.into_iter(), fingerprints)))
     }
 
     /// A fault is left out of a share. Merging meets it again, if one machine would have.
     pub fn share(&mut self, point: usize, shard: Shard) -> Result<Option<Share>> {
-        let Some(model) = self.designs.take(&self.job, point)? else { return Ok(None) };
-        let queries = self.chosen(&model)?;
-        let (simulated, others): (Vec<&Query>, Vec<&Query>) =
-            queries.iter().partition(|query| self.is_simulated(query));
+        let Some(model) = self.model(point)? else { return Ok(None) };
+        let slicer = Slicer::new(&model.network, self.job.slices);
+        let [simulated, others] = self.slices(&model, &slicer, &model.positions(&self.job.queries)?);
         interrupt::supervise(|observer| {
             let mut share = Share::default();
-            if !simulated.is_empty() {
-                let Some(executable) = model.lower(&Options { queries: simulated, trace: false })? else {
-                    return Ok(None);
-                };
+            for slice in &simulated {
+                let options = Options { queries: slice.queries(), trace: false };
+                let Some(executable) = model.lower(&slice.network, &options)? else { return Ok(None) };
                 let (program, settings) = (&executable.program, self.job.settings);
-                share.runs = self.pool.install(|| cpss_runtime::record(program, settings, shard, observer));
+                share.runs.push(self.pool.install(|| cpss_runtime::record(program, settings, shard, observer)));
             }
             if shard.owns(point as u64) {
-                share.from_all_states = self.go_through_states(&model, &others, observer).ok();
+                share.from_all_states = self.go_through_states(&others, observer).ok();
             }
             Ok(Some(share))
         })?
     }
 
-    fn point_of(&self, model: Compiled, point: usize, findings: Vec<Finding>) -> Result<Point> {
-        let findings = self.chosen(&model)?.into_iter().zip(findings).collect();
-        Ok(Point { values: self.job.values_at(point), params: model.network.params, findings })
-    }
-
-    fn chosen(&self, model: &Compiled) -> Result<Vec<Query>> {
-        let mut queries: Vec<Query> = model.select(&self.job.queries)?.into_iter().cloned().collect();
-        for query in queries.iter_mut().filter(|_| self.ignores_thresholds) {
+    fn model(&mut self, point: usize) -> Result<Option<Compiled>> {
+        let mut model = self.designs.take(&self.job, point)?;
+        for query in model.iter_mut().flat_map(|model| &mut model.network.queries).filter(|_| self.ignores_thresholds) {
             if let QueryKind::Probability { threshold, .. } = &mut query.kind {
                 *threshold = None;
             }
         }
-        Ok(queries)
+        Ok(model)
+    }
+
+    /// Those to simulate, and those whose states are gone through.
+    fn slices<'n>(&self, model: &Compiled, slicer: &Slicer<'n>, queries: &[usize]) -> [Vec<Slice<'n>>; 2] {
+        let (claims, quantities): (Vec<usize>, Vec<usize>) =
+            queries.iter().partition(|query| is_verify(&model.network.queries[**query]));
+        let (simulated, computed) = if self.job.exact { (Vec::new(), quantities) } else { (quantities, Vec::new()) };
+        let others = [computed, claims].into_iter().flat_map(|queries| slicer.for_states(&queries));
+        [slicer.for_runs(&simulated), others.collect()]
+    }
+
+    fn fingerprints(&self, model: &Compiled, slicer: &Slicer, chosen: &[usize]) -> Vec<QueryFingerprint> {
+        let mut digester = Digester::new(slicer);
+        let of =
+            |query: &usize| QueryFingerprint::new(&self.job, &model.network.queries[*query], digester.digests(*query));
+        chosen.iter().filter(|_| self.keeps_fingerprints).map(of).collect()
+    }
+
+    /// Says of each query whether its earlier finding stands.
+    fn reused(&self, model: &Compiled, chosen: &[usize], fingerprints: &[QueryFingerprint]) -> Result<Findings> {
+        let mut findings = Findings::new();
+        let Some(earlier) = &self.earlier else { return Ok(findings) };
+        for (position, fingerprint) in chosen.iter().zip(fingerprints) {
+            let query = &model.network.queries[*position];
+            match earlier.finding(query, *fingerprint) {
+                Ok(finding) => {
+                    findings.insert(*position, finding);
+                    writeln!(io::stderr(), "reusing {}", query.name)?;
+                }
+                Err(reason) => writeln!(io::stderr(), "answering {}: {reason}", query.name)?,
+            }
+        }
+        Ok(findings)
+    }
+
+    fn point_of(
+        &self,
+        model: &Compiled,
+        point: usize,
+        chosen: &[usize],
+        findings: impl Iterator<Item = Finding>,
+        fingerprints: Vec<QueryFingerprint>,
+    ) -> Point {
+        let findings = chosen.iter().map(|query| model.network.queries[*query].clone()).zip(findings).collect();
+        Point { values: self.job.values_at(point), params: model.network.params.clone(), findings, fingerprints }
     }
 
     fn is_simulated(&self, query: &Query) -> bool {
         !self.job.exact && !is_verify(query)
     }
 
+    /// The slice comes with its place among those that a shard has recorded.
     fn simulate(
         &self,
         model: &Compiled,
         point: usize,
-        queries: &[&Query],
+        (index, slice): (usize, &Slice),
         observer: &Observer,
     ) -> Result<Option<Vec<Finding>>> {
-        if queries.is_empty() {
-            return Ok(Some(Vec::new()));
-        }
-        let Some(executable) = model.lower(&Options { queries: queries.to_vec(), trace: false })? else {
+        let Some(executable) = model.lower(&slice.network, &Options { queries: slice.queries(), trace: false })? else {
             return name_point(&self.job, point).map(|()| None);
         };
-        let recorded: Vec<&Recording> = self.parts.iter().map(|part| &part.shares[point].runs).collect();
-        let (program, settings) = (&executable.program, self.job.settings);
+        let recorded: Option<Vec<&Recording>> =
+            self.parts.iter().map(|part| part.shares[point].runs.get(index)).collect();
+        let (program, settings, recorded) = (&executable.program, self.job.settings, recorded.unwrap_or_default());
         match self.pool.install(|| cpss_runtime::analyse_recorded(program, settings, &recorded, observer)) {
             Ok(analysis) => Ok(Some(analysis.answers.into_iter().map(Finding::Estimated).collect())),
-            Err(RunFault { run, fault }) => {
-                let mut error = executable.explain_fault(&model.network.world, &fault);
-                if model.format == MessageFormat::Short {
-                    error.message = format!("{}, {}", error.message, error.labels[0].message);
-                }
-                model.report(error)?;
-                name_point(&self.job, point)?;
-                writeln!(io::stderr(), "To see the run: {}", self.replay_command(point, run))?;
-                Ok(None)
-            }
+            Err(fault) => report_fault(&self.job, point, model, slice, &executable, fault).map(|()| None),
         }
     }
 
-    fn go_through_states(
-        &self,
-        model: &Compiled,
-        queries: &[&Query],
-        observer: &Observer,
-    ) -> cpss_exact::Outcome<Vec<Finding>> {
-        let (claims, quantities): (Vec<&Query>, Vec<&Query>) = queries.iter().partition(|query| is_verify(query));
-        let (network, settings) = (&model.network, self.job.states);
-        let (values, states) = if quantities.is_empty() {
-            (Vec::new(), 0)
-        } else {
-            cpss_exact::solve(network, &quantities, settings, observer)?
+    /// Whether a few runs of the whole model meet no fault. `verify` keeps all that might fault, and needs none.
+    fn try_whole_model(&self, model: &Compiled, point: usize, chosen: &[usize], observer: &Observer) -> Result<bool> {
+        let queries = chosen.iter().copied().filter(|query| !is_verify(&model.network.queries[*query]));
+        let whole = Slice::whole(&model.network, &Vec::from_iter(queries));
+        // The whole model may be too large where its slices are not.
+        let Ok(executable) = cpss_compiler::lower(&model.network, &Options { queries: whole.queries(), trace: false })
+        else {
+            return Ok(true);
         };
-        let mut numbers =
-            values.into_iter().map(|value| Finding::Computed(Computed { value, error: settings.error, states }));
-        let mut verdicts = cpss_exact::verify(network, &claims, settings, observer)?.into_iter().map(Finding::Verified);
-        Ok(queries.iter().filter_map(|query| if is_verify(query) { verdicts.next() } else { numbers.next() }).collect())
+        let mut job = Job { slices: false, ..self.job.clone() };
+        // An exact answer does not depend on a drawn seed.
+        job.settings.seed = if job.exact { 0 } else { job.settings.seed };
+        let settings = Settings {
+            runs: Some(job.settings.runs.map_or(TRIAL_RUNS, |runs| runs.min(TRIAL_RUNS))),
+            max_steps: Some(job.settings.max_steps.map_or(TRIAL_STEPS, |steps| steps.min(TRIAL_STEPS))),
+            ..job.settings
+        };
+        let program = &executable.program;
+        let Err(fault) = self.pool.install(|| cpss_runtime::analyse(program, settings, observer)) else {
+            return Ok(true);
+        };
+        report_fault(&job, point, model, &whole, &executable, fault).map(|()| false)
     }
 
-    fn replay_command(&self, point: usize, run: u64) -> String {
-        let mut options = self.job.options_for_a_run(&self.job.replacements_at(point));
-        options.push(("--run", run.to_string()));
-        let mut words = vec!["cpss".to_owned(), "trace".to_owned(), self.job.file.display().to_string()];
-        words.extend(options.into_iter().flat_map(|(option, value)| [option.to_owned(), value]));
-        shell_words::join(words)
+    /// The findings of each slice in turn. A slice has either only `verify` queries or none.
+    fn go_through_states(&self, slices: &[Slice], observer: &Observer) -> cpss_exact::Outcome<Vec<Finding>> {
+        let (mut findings, settings) = (Vec::new(), self.job.states);
+        for slice in slices {
+            let (network, queries) = (&*slice.network, slice.queries());
+            if is_verify(queries[0]) {
+                let verdicts = cpss_exact::verify(network, &queries, settings, observer)?;
+                findings.extend(verdicts.into_iter().map(Finding::Verified));
+            } else {
+                let (values, states) = cpss_exact::solve(network, &queries, settings, observer)?;
+                let computed = |value| Finding::Computed(Computed { value, error: settings.error, states });
+                findings.extend(values.into_iter().map(computed));
+            }
+        }
+        Ok(findings)
     }
+}
+
+fn originals<'s>(slice: &'s Slice) -> impl Iterator<Item = usize> + use<'s> {
+    slice.positions.iter().map(|(original, _)| *original)
+}
+
+/// With the command that repeats the run, in the same slice.
+fn report_fault(
+    job: &Job,
+    point: usize,
+    model: &Compiled,
+    slice: &Slice,
+    executable: &Executable,
+    RunFault { run, fault }: RunFault,
+) -> Result<()> {
+    let mut error = executable.explain_fault(&slice.network.world, &fault);
+    if model.format == MessageFormat::Short {
+        error.message = format!("{}, {}", error.message, error.labels[0].message);
+    }
+    model.report(error)?;
+    name_point(job, point)?;
+    let mut job = job.clone();
+    if slice.positions.len() < model.select(&job.queries)?.into_iter().filter(|query| !is_verify(query)).count() {
+        job.queries = slice.queries().into_iter().map(|query| query.name.clone()).collect();
+    }
+    let mut options = job.options_for_a_run(&job.replacements_at(point));
+    options.push(("--run", run.to_string()));
+    let mut words = vec!["cpss".to_owned(), "trace".to_owned(), job.file.display().to_string()];
+    words.extend(options.into_iter().flat_map(|(option, value)| [option.to_owned(), value]));
+    words.extend((!job.slices).then(|| "--no-slice".to_owned()));
+    Ok(writeln!(io::stderr(), "To see the run: {}", shell_words::join(words))?)
 }
 
 pub fn is_verify(query: &Query) -> bool {

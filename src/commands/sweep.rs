@@ -29,6 +29,7 @@ pub(super) fn present(
     out: &mut impl Write,
 ) -> Result<Status> {
     let job = study.job.clone();
+    study.keeps_fingerprints = output.json;
     let open = |destination: Destination| destination.open(&job, study.fingerprint()?, &study.queries);
     let (mut sheet, saved) = destination.map(open).transpose()?.unzip();
     let mut saved = saved.into_iter().flatten();

@@ -1,15 +1,18 @@
 //! `cpss trace`
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cpss_compiler::Options;
 use cpss_compiler::explain::rounded;
-use cpss_compiler::model::{Query, QueryKind};
+use cpss_compiler::model::Query;
+use cpss_compiler::slice::{Slice, Slicer};
 use cpss_report::observe::lasting_until;
 use cpss_report::{Answer, Finding, Heading};
 use cpss_runtime::{Ending, Event, Reading};
 
+use super::Compiled;
+use super::study::is_verify;
 use crate::Status;
 use crate::arguments::TraceArgs;
 
@@ -18,17 +21,17 @@ const AIMLESS_STEPS: u64 = 100;
 
 pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<Status> {
     let Some(model) = super::compile(&args.simulation.model)? else { return Ok(Status::Error) };
-    let mut queries = model.select(&args.simulation.queries)?;
-    queries.retain(|query| args.until.is_none() && !matches!(query.kind, QueryKind::Verify(_)));
+    let slice = slice_to_follow(&model, args)?;
+    let (network, queries) = (&*slice.network, slice.queries());
     let max_steps = args.simulation.max_steps.or((queries.is_empty() && args.until.is_none()).then_some(AIMLESS_STEPS));
     let horizon = lasting_until(args.until.unwrap_or(f64::INFINITY));
     let options = Options { queries: if queries.is_empty() { vec![&horizon] } else { queries.clone() }, trace: true };
-    let Some(executable) = model.lower(&options)? else { return Ok(Status::Error) };
+    let Some(executable) = model.lower(network, &options)? else { return Ok(Status::Error) };
 
     let (seed, has_failed, mut written) = (super::seed(&args.simulation), AtomicBool::new(false), Ok(()));
     writeln!(out, "seed {seed}, run {}", args.run)?;
     let mut print = |event: Event| {
-        if let Some(line) = executable.describe(&model.network, &model.sources, &event).filter(|_| written.is_ok()) {
+        if let Some(line) = executable.describe(network, &model.sources, &event).filter(|_| written.is_ok()) {
             let (time, indent) = if line.is_effect { (String::new(), "  ") } else { (rounded(event.time), "") };
             written = writeln!(out, "{time:<10} {indent}{}", line.text);
             has_failed.store(written.is_err(), Ordering::Relaxed);
@@ -43,7 +46,7 @@ pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<
         Ok(Ending::Answered) => "the queries are decided",
         Err(ref fault) => {
             out.flush()?;
-            model.report(executable.explain_fault(&model.network.world, fault))?;
+            model.report(executable.explain_fault(&network.world, fault))?;
             "a fault"
         }
     };
@@ -71,6 +74,21 @@ pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<
     let page =
         cpss_report::trace_page(&heading, model.simulator(seed, max_steps), &executable, &findings, args.run, lasts);
     file.write(&page).map(|()| status)
+}
+
+/// The slice that `run` simulates for these queries, if they share their runs. A report shows the whole model.
+fn slice_to_follow<'m>(model: &'m Compiled, args: &TraceArgs) -> anyhow::Result<Slice<'m>> {
+    let mut queries = model.positions(&args.simulation.queries)?;
+    queries.retain(|query| args.until.is_none() && !is_verify(&model.network.queries[*query]));
+    let slicer = Slicer::new(&model.network, !args.simulation.no_slice && args.report.is_none());
+    let mut slices = slicer.for_runs(&queries);
+    if slices.len() > 1 {
+        writeln!(io::stderr(), "note: this is the whole model; `--query` gives the run that a query counts")?;
+    } else if let Some(slice) = slices.pop() {
+        model.slice_note(&slice).iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
+        return Ok(slice);
+    }
+    Ok(Slice::whole(&model.network, &queries))
 }
 
 fn finding(query: &Query, reading: Reading) -> Finding<'_> {

@@ -1,9 +1,11 @@
 //! `run --json`. `docs/cli.md` describes each field.
 
+use anyhow::{Context, Result, ensure};
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_exact::Verdict as Verified;
 use cpss_runtime::stats::{Interval, TimeSummary, Verdict};
 use cpss_runtime::{Answer, Estimate};
+use cpss_study::Reusable;
 use serde_json::{Map, Value, json};
 
 use super::trace::trace_json;
@@ -16,9 +18,19 @@ pub fn params_json(params: &[(String, String)]) -> Map<String, Value> {
     params.iter().map(|(name, value)| (name.clone(), json!(value))).collect()
 }
 
+/// The seed and the findings of what [`Report::to_json`] gave.
+pub fn read_saved(bytes: &[u8]) -> Result<(u64, Reusable)> {
+    const FOREIGN: &str = "it is not the output of `cpss run --json`";
+    let saved: Value = serde_json::from_slice(bytes).ok().context(FOREIGN)?;
+    let (format, version) = saved["format"].as_u64().zip(saved["version"].as_str()).context(FOREIGN)?;
+    ensure!(format <= FORMAT.into(), "its format {format} is newer than this cpss reads; cpss {version} saved it");
+    let (seed, text) = saved["seed"].as_u64().zip(saved["reusable"].as_str()).context(FOREIGN)?;
+    Ok((seed, Reusable::from_text(version, text)?))
+}
+
 impl Report<'_> {
-    pub fn to_json(&self) -> Value {
-        json!({
+    pub fn to_json(&self, reusable: &Reusable) -> Result<Value> {
+        Ok(json!({
             "format": FORMAT,
             "version": VERSION,
             "model": self.file.display().to_string(),
@@ -27,11 +39,17 @@ impl Report<'_> {
             "confidence": self.settings.confidence,
             "partial": self.is_partial(),
             "queries": self.entries(),
-        })
+            "reusable": reusable.to_text()?,
+        }))
     }
 
     pub(super) fn entries(&self) -> Vec<Value> {
-        self.findings.iter().map(|(query, finding)| self.entry(query, finding)).collect()
+        let mut entries: Vec<Value> = self.findings.iter().map(|(query, finding)| self.entry(query, finding)).collect();
+        for (entry, print) in entries.iter_mut().zip(self.fingerprints) {
+            let [slice, data, settings] = [print.slice, print.data, print.settings].map(hex::encode);
+            entry["fingerprint"] = json!({ "slice": slice, "data": data, "settings": settings });
+        }
+        entries
     }
 
     fn entry(&self, query: &Query, finding: &Finding) -> Value {

@@ -15,7 +15,8 @@ use std::path::Path;
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_runtime::stats::Verdict;
 use cpss_runtime::{Answer, Estimate, Settings};
-use cpss_study::{Computed, Finding, Point};
+use cpss_study::{Computed, Finding, Point, QueryFingerprint};
+pub use json::read_saved;
 pub use space::SpaceSummary;
 pub use sweep::{Table, sweep_json};
 pub use text::{assurance, counted, finding_lines};
@@ -33,11 +34,12 @@ pub struct Report<'a> {
     pub params: &'a [(String, String)],
     pub settings: Settings,
     pub findings: &'a [(Query, Finding)],
+    pub fingerprints: &'a [QueryFingerprint],
 }
 
 impl<'a> Report<'a> {
     pub fn of(file: &'a Path, settings: Settings, point: &'a Point) -> Report<'a> {
-        Report { file, params: &point.params, settings, findings: &point.findings }
+        Report { file, params: &point.params, settings, findings: &point.findings, fingerprints: &point.fingerprints }
     }
 
     pub fn status(&self) -> Status {

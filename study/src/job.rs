@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::axis::{Axis, MAX_POINTS, unquoted};
 
-/// A digest of what the model's files hold: its sources and its maps.
+/// A SHA-256 digest. That of a model covers its sources and its maps.
 pub type Fingerprint = [u8; 32];
 
 /// A plain run is a job without axes, and so with one point.
@@ -22,6 +22,8 @@ pub struct Job {
     pub queries: Vec<String>,
     pub settings: Settings,
     pub exact: bool,
+    /// False for `--no-slice`.
+    pub slices: bool,
     pub states: cpss_exact::Settings,
 }
 
@@ -55,22 +57,39 @@ impl Job {
         fn sorted<T: Ord>(items: &[T]) -> std::collections::BTreeSet<&T> {
             items.iter().collect()
         }
-        let Settings { runs, precision, confidence, seed, max_steps } = self.settings;
         let is_same_axis = |(ours, theirs): (&Axis, &Axis)| ours.param == theirs.param && ours.values == theirs.values;
         let agreements = [
             ("--vary", self.axes.len() == other.axes.len() && self.axes.iter().zip(&other.axes).all(is_same_axis)),
             ("--set", sorted(&self.fixed) == sorted(&other.fixed)),
             ("--query", sorted(&self.queries) == sorted(&other.queries)),
             ("--exact", self.exact == other.exact),
-            ("--runs", runs == other.settings.runs),
-            ("--precision", precision == other.settings.precision),
-            ("--confidence", confidence == other.settings.confidence),
-            ("--max-steps", max_steps == other.settings.max_steps),
-            ("--engine", self.states.engine == other.states.engine),
-            ("--memory", self.states.memory_bytes == other.states.memory_bytes),
-            ("--seed", seed == other.settings.seed),
+            ("--no-slice", self.slices == other.slices),
         ];
-        agreements.into_iter().find(|(_, agrees)| !agrees).map(|(option, _)| option)
+        let options = |job: &Job| job.state_options().into_iter().chain(job.simulation_options());
+        let values_agree = options(self).zip(options(other)).map(|(ours, theirs)| (ours.0, ours == theirs));
+        agreements.into_iter().chain(values_agree).find(|(_, agrees)| !agrees).map(|(option, _)| option)
+    }
+
+    /// The options that a simulated finding depends on, with their values.
+    pub(crate) fn simulation_options(&self) -> Vec<(&'static str, String)> {
+        let Settings { runs, precision, confidence, seed, max_steps } = self.settings;
+        vec![
+            ("--runs", format!("{runs:?}")),
+            ("--precision", precision.to_string()),
+            ("--confidence", confidence.to_string()),
+            ("--max-steps", format!("{max_steps:?}")),
+            ("--seed", seed.to_string()),
+        ]
+    }
+
+    /// Those that a finding from all states depends on.
+    pub(crate) fn state_options(&self) -> Vec<(&'static str, String)> {
+        let cpss_exact::Settings { engine, memory_bytes, error } = self.states;
+        vec![
+            ("--precision", format!("{:?}", self.exact.then_some(error))),
+            ("--engine", format!("{engine:?}")),
+            ("--memory", memory_bytes.to_string()),
+        ]
     }
 
     /// The options that decide the course of a run, which `cpss trace` takes too.
@@ -94,6 +113,7 @@ impl Job {
         options.extend(self.states.engine.map(|engine| ("--engine", format!("{engine:?}").to_lowercase())));
         let mut words = vec![if self.axes.is_empty() { "run" } else { "sweep" }.to_owned()];
         words.extend(options.into_iter().map(|(option, value)| format!("{option}={value}")));
+        words.extend((!self.slices).then(|| "--no-slice".to_owned()));
         words.extend(self.exact.then(|| "--exact".to_owned()));
         words
     }

@@ -10,6 +10,7 @@ mod job;
 mod journal;
 mod part;
 mod records;
+mod reuse;
 mod search;
 mod sweep;
 
@@ -19,5 +20,6 @@ pub use finding::{Computed, Finding, Summary};
 pub use job::{Fingerprint, Job};
 pub use journal::Journal;
 pub use part::{Part, Share, complete_set};
+pub use reuse::{QueryFingerprint, Reusable};
 pub use search::{Search, Strategy};
 pub use sweep::{Point, Sweep};

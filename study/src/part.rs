@@ -21,7 +21,8 @@ pub struct Part {
 /// A shard's work on one point.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Share {
-    pub runs: Recording,
+    /// One for each slice that is simulated.
+    pub runs: Vec<Recording>,
     /// The findings that need all states cannot be split, so one shard makes them for each point.
     pub from_all_states: Option<Vec<Finding>>,
 }

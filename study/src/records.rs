@@ -12,8 +12,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Raise this when any saved type changes.
-const FORMAT: u32 = 1;
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+const FORMAT: u32 = 2;
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub fn title(kind: &str) -> Vec<u8> {
     format!("cpss {kind} {FORMAT} {VERSION}\n").into_bytes()

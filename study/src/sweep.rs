@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cpss_compiler::model::Query;
 use cpss_runtime::Settings;
 
-use crate::Finding;
+use crate::{Finding, QueryFingerprint};
 
 pub struct Sweep {
     pub file: PathBuf,
@@ -25,4 +25,6 @@ pub struct Point {
     pub params: Vec<(String, String)>,
     /// In the model's order.
     pub findings: Vec<(Query, Finding)>,
+    /// One for each finding, if they were asked for.
+    pub fingerprints: Vec<QueryFingerprint>,
 }

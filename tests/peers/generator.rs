@@ -5,7 +5,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// Each `<NAME>` is replaced by one of that rule's forms. The first form of a rule must not lead to the rule again.
-const RULES: &[(&str, &[&str])] = &[
+pub type Rules = &'static [(&'static str, &'static [&'static str])];
+
+const RULES: Rules = &[
     ("place", &["A", "B", "C", "a.here", "b.here"]),
     ("int", &["level", "1", "a.load", "marks[<place>]", "count(Robot at <place>)", "hops(<place>, <place>)", "(<int> - <int>)",
         "div(<int> - 3, 2)", "((<int> - 2) % 3)", "(<guard> ? <int> : <int>)", "max(<int>, <int>)", "abs(<int>)", "rank(<place>)",
@@ -70,13 +72,22 @@ query never_then = verify(!EX(goal()));
 const MAX_DEPTH: u32 = 4;
 
 pub fn model(seed: u64) -> String {
-    expand("<model>", 0, &mut Xoshiro256PlusPlus::seed_from_u64(seed))
+    by_rules(RULES, seed)
 }
 
-fn expand(text: &str, depth: u32, rng: &mut Xoshiro256PlusPlus) -> String {
+pub fn by_rules(rules: Rules, seed: u64) -> String {
+    expand(rules, "<model>", 0, &mut Xoshiro256PlusPlus::seed_from_u64(seed))
+}
+
+fn expand(rules: Rules, text: &str, depth: u32, rng: &mut Xoshiro256PlusPlus) -> String {
     let first =
-        RULES.iter().filter_map(|(name, forms)| Some((text.find(&format!("<{name}>"))?, name.len() + 2, forms))).min();
+        rules.iter().filter_map(|(name, forms)| Some((text.find(&format!("<{name}>"))?, name.len() + 2, forms))).min();
     let Some((start, length, forms)) = first else { return text.to_owned() };
     let form = if depth >= MAX_DEPTH && rng.random_bool(0.9) { forms[0] } else { forms.choose(rng).unwrap() };
-    format!("{}{}{}", &text[..start], expand(form, depth + 1, rng), expand(&text[start + length..], depth, rng))
+    format!(
+        "{}{}{}",
+        &text[..start],
+        expand(rules, form, depth + 1, rng),
+        expand(rules, &text[start + length..], depth, rng)
+    )
 }

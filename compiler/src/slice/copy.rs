@@ -173,7 +173,8 @@ impl<'a> Copier<'a> {
             LocationKind::Travel => has_moves,
             _ => true,
         };
-        let next_id = |count: &mut usize, location| Some(std::mem::replace(count, *count + usize::from(is_kept(location))));
+        let next_id =
+            |count: &mut usize, location| Some(std::mem::replace(count, *count + usize::from(is_kept(location))));
         let new_ids: Vec<LocationId> = old.locations.iter().scan(0, next_id).collect();
         let mut class = old.class;
         self.ids.class(&mut class);
@@ -210,7 +211,8 @@ impl<'a> Copier<'a> {
     }
 
     fn entry(&mut self, old: &Entry, new_ids: &[LocationId]) -> Entry {
-        let mut entry = Entry { guard: self.expr(&old.guard), body: self.block(&old.body), to: new_ids[old.to], ..*old };
+        let mut entry =
+            Entry { guard: self.expr(&old.guard), body: self.block(&old.body), to: new_ids[old.to], ..*old };
         self.ids.span(&mut entry.span);
         entry.armed.iter_mut().for_each(|armed| self.ids.var(armed));
         entry

@@ -19,7 +19,9 @@ pub enum Demand {
 pub fn demands(world: &World, query: &Query) -> Vec<Demand> {
     let further = match &query.kind {
         QueryKind::Probability { path, .. } if has_next(path) => vec![Demand::Transitions],
-        QueryKind::Probability { path, .. } if has_inner_edge(path, false) || Timing::clock_in(world, query).is_some() => {
+        QueryKind::Probability { path, .. }
+            if has_inner_edge(path, false) || Timing::clock_in(world, query).is_some() =>
+        {
             vec![Demand::Ties]
         }
         QueryKind::Probability { .. } | QueryKind::Expectation { .. } => Vec::new(),

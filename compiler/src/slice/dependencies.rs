@@ -116,7 +116,11 @@ impl Builder<'_> {
             // Steps that take no time might never end.
             [FAULTS, TRANSITIONS].into_iter().for_each(|demand| self.graph.add(demand, steps));
             // Each move and `put` arms a `when` again.
-            entry.armed.iter().flat_map(|armed| [Part::Var(*armed), place]).for_each(|part| self.graph.add(steps, part));
+            entry
+                .armed
+                .iter()
+                .flat_map(|armed| [Part::Var(*armed), place])
+                .for_each(|part| self.graph.add(steps, part));
         }
         for location in &automaton.locations {
             let part = if location.kind == LocationKind::Travel { moves } else { steps };

@@ -50,7 +50,10 @@ impl Slicer<'_> {
                 let first_entry = automaton.entries.first();
                 first_entry.iter().for_each(|entry| offer(Part::Steps(id), Kind::Interaction, name, entry.span));
                 automaton.moves.iter().for_each(|moves| offer(Part::Moves(id), Kind::Movement, name, moves.stay.span));
-                automaton.timers.iter().for_each(|timer| offer(Part::Timer(timer), Kind::Timer, name, timer.delay.span));
+                automaton
+                    .timers
+                    .iter()
+                    .for_each(|timer| offer(Part::Timer(timer), Kind::Timer, name, timer.delay.span));
                 flags.extend(automaton.entries.iter().filter_map(|entry| entry.armed));
             }
         }
@@ -81,7 +84,8 @@ impl Slicer<'_> {
             needed_by.insert(node, by);
             nearest = nearest.or(targets.get(&node).copied());
         });
-        let backwards: Vec<usize> = std::iter::successors(Some(nearest?), |node| needed_by.get(node).copied()).collect();
+        let backwards: Vec<usize> =
+            std::iter::successors(Some(nearest?), |node| needed_by.get(node).copied()).collect();
         let mut chain: Vec<Reason> =
             backwards.into_iter().rev().filter_map(|node| self.reason(graph, sources, node)).collect();
         chain.dedup_by(|later, earlier| later.what == earlier.what);
@@ -136,7 +140,10 @@ impl Slicer<'_> {
             Part::Demand(Demand::Ties) => "every step that can fall on a given instant".to_owned(),
             Part::Demand(Demand::Transitions) => "every transition".to_owned(),
             Part::Var(var) | Part::Cell(var, _) => {
-                return Some(Reason { what: format!("the variable {}", full_name(world, var)), span: Some(world[var].span) });
+                return Some(Reason {
+                    what: format!("the variable {}", full_name(world, var)),
+                    span: Some(world[var].span),
+                });
             }
             Part::Life(class) => format!("the class {}", world[class].name),
             Part::Place(class) => format!("where each {} is", world[class].name),

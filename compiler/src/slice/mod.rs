@@ -14,12 +14,14 @@ mod renumber;
 mod sharing;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use self::copy::Copier;
 pub use self::digest::{Digester, Digests};
 pub use self::explain::{Item, Kind, Reason};
 use self::graph::{Graph, Kept, Part};
 use crate::Network;
+use crate::model::{Query, QueryKind};
 
 /// Its methods take queries by their positions in the network.
 pub struct Slicer<'n> {
@@ -31,8 +33,8 @@ pub struct Slicer<'n> {
 pub struct Slice<'n> {
     /// The original, if nothing is dropped.
     pub network: Cow<'n, Network>,
-    /// Where the queries are in `network`, in the order in which they were given.
-    pub queries: Vec<usize>,
+    /// The queries that it is to answer: the position of each in the original, and in `network`.
+    pub positions: Vec<(usize, usize)>,
     pub dropped: Vec<Item>,
 }
 
@@ -47,7 +49,27 @@ impl<'n> Slicer<'n> {
             return Slice::whole(self.network, queries);
         }
         let network = Copier::new(self.network, kept, false).network(queries);
-        Slice { network: Cow::Owned(network), queries: (0..queries.len()).collect(), dropped }
+        Slice { network: Cow::Owned(network), positions: queries.iter().copied().zip(0..).collect(), dropped }
+    }
+
+    /// The slices in which these queries are simulated. All queries of the model have a say in the groups, so that a
+    /// query has the same runs whichever others are asked.
+    pub fn for_runs(&self, queries: &[usize]) -> Vec<Slice<'n>> {
+        let all = self.network.queries.iter().enumerate();
+        let simulated = all.filter(|(_, query)| !matches!(query.kind, QueryKind::Verify(_))).map(|(index, _)| index);
+        let asked: HashSet<&usize> = queries.iter().collect();
+        let groups = self.groups(&Vec::from_iter(simulated)).into_iter();
+        let slice_of = |group: Vec<usize>| {
+            let mut slice = self.slice(&group);
+            slice.positions.retain(|(original, _)| asked.contains(original));
+            slice
+        };
+        groups.filter(|group| group.iter().any(|query| asked.contains(query))).map(slice_of).collect()
+    }
+
+    /// The slices whose states are gone through for these queries.
+    pub fn for_states(&self, queries: &[usize]) -> Vec<Slice<'n>> {
+        self.groups(queries).iter().map(|group| self.slice(group)).collect()
     }
 
     fn kept(&self, queries: &[usize]) -> Kept<'_> {
@@ -57,10 +79,14 @@ impl<'n> Slicer<'n> {
 
 impl<'n> Slice<'n> {
     pub fn whole(network: &'n Network, queries: &[usize]) -> Slice<'n> {
-        Slice { network: Cow::Borrowed(network), queries: queries.to_vec(), dropped: Vec::new() }
+        Slice {
+            network: Cow::Borrowed(network),
+            positions: queries.iter().map(|query| (*query, *query)).collect(),
+            dropped: Vec::new(),
+        }
     }
 
-    pub fn queries(&self) -> Vec<&crate::model::Query> {
-        self.queries.iter().map(|query| &self.network.queries[*query]).collect()
+    pub fn queries(&self) -> Vec<&Query> {
+        self.positions.iter().map(|(_, query)| &self.network.queries[*query]).collect()
     }
 }

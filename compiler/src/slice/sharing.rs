@@ -20,7 +20,7 @@ struct Group {
 
 impl Slicer<'_> {
     /// In order, each query joins the first group in which no member would have much more to do than alone.
-    pub fn groups(&self, queries: &[usize]) -> Vec<Vec<usize>> {
+    pub(super) fn groups(&self, queries: &[usize]) -> Vec<Vec<usize>> {
         let Some(graph) = &self.graph else { return queries.chunks(usize::MAX).map(<[usize]>::to_vec).collect() };
         let work_of = |nodes: &mut dyn Iterator<Item = usize>| nodes.map(|node| graph.nodes[node].work).sum::<f64>();
         let mut groups: Vec<Group> = Vec::new();

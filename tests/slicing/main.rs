@@ -1,0 +1,10 @@
+//! A slice gives the answers of the whole model, and `--reuse` and `--watch` answer only what has changed.
+
+mod commands;
+#[path = "../common/mod.rs"]
+mod common;
+mod generated;
+#[path = "../peers/generator.rs"]
+mod generator;
+mod reuse;
+mod traps;
