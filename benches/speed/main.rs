@@ -17,10 +17,11 @@ fn main() {
     if args.first().is_some_and(|mode| mode == "by-hand") {
         return by_hand::main(&args);
     }
-    let sections: [(&str, fn()); 5] = [
+    let sections: [(&str, fn()); 6] = [
         ("hand", against_hand),
         ("threads", threads),
         ("shapes", shapes),
+        ("slicing", slicing),
         ("examples", examples),
         ("commands", commands),
     ];
@@ -89,6 +90,20 @@ fn shapes() {
         let measure = || [with(agents, runs), with(10 * agents, larger_runs), step(&format!("{HONEYBEE} --runs 500"))];
         let [few, many, honeybee] = median(measure, |[few, many, _]| many / few);
         println!("  {model:19} {agents:6} {few:4.0} {many:4.0}  {:.2} times  {:.1}", many / few, many / honeybee);
+    }
+}
+
+fn slicing() {
+    println!("How many times as fast a query is in its slice as in the whole model, on one thread");
+    let casualties = |query: &str| format!("examples/mass_casualty_by_side.cpss --query {query} --runs 300000");
+    for args in [
+        "benches/models/sliced.cpss --runs 10000".to_owned(),
+        casualties("sea_goal"),
+        casualties("land_goal"),
+        casualties("both_goals"),
+    ] {
+        let with = |option: &str| run(&format!("{args} --threads 1 {option}"));
+        println!("  {:5.1}  {args}", time_ratio(&median(|| (with("--no-slice"), with("")), time_ratio)));
     }
 }
 
