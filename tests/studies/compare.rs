@@ -22,7 +22,7 @@ fn intervals_cover_known_differences_as_often_as_they_claim() {
             let (program, queries) = &designs[side];
             let answers = analyse(program, settings_for_comparing(asked)[side], &Observer::default()).unwrap().answers;
             let findings = queries.iter().cloned().zip(answers.into_iter().map(Finding::Estimated)).collect();
-            Point { values: Vec::new(), params: Vec::new(), findings }
+            Point { fingerprints: Vec::new(), values: Vec::new(), params: Vec::new(), findings }
         });
         for (count, difference) in misses.iter_mut().zip(Difference::between(&first, &second, asked.confidence)) {
             let interval = difference.interval.unwrap();

@@ -114,8 +114,8 @@ fn parts_that_make_no_whole_are_refused() {
         (part[..part.len() - 1].to_vec(), "cut short"),
         (part[..part.len() / 2].to_vec(), "cut short"),
         (flipped, "damaged"),
-        ([b"cpss part 2 7.0.0", records].concat(), "format 2 is newer"),
-        ([b"cpss part 1 0.0.1", records].concat(), "cpss 0.0.1 saved it"),
+        ([b"cpss part 3 7.0.0", records].concat(), "format 3 is newer"),
+        ([b"cpss part 2 0.0.1", records].concat(), "cpss 0.0.1 saved it"),
     ] {
         desk.write("odd", bytes);
         desk.assert_refuses(&format!("{merge} odd"), complaint);
