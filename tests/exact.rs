@@ -210,7 +210,7 @@ fn both_engines_report_a_fault_and_an_endless_instant() {
 fn the_memory_limit_names_what_varies() {
     let source = "var on = false; var ticks = 0; every exponential(rate = 1) { on = !on; ticks += 1; }
         query q = verify(AG(ticks >= 0)); query p = probability(eventually(ticks < 0));";
-    let verified = run_model(source, &["run", "--memory", "2", "--query", "q"]);
+    let verified = run_model(source, &["run", "--memory", "2", "--query", "q", "--no-slice"]);
     assert!(
         verified.status == 1
             && verified.stdout.contains("mostly by `ticks`, `on`")

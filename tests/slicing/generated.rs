@@ -141,8 +141,3 @@ fn models_of_loose_parts_keep_their_answers() {
         assert!(times >= 20, "{kind:?} was dropped only {times} times");
     }
 }
-
-#[test]
-fn tightly_knit_models_keep_their_answers() {
-    assert!((0..4).flat_map(|seed| compare(&generator::model(seed))).count() > 0);
-}

@@ -4,6 +4,7 @@ mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod generated;
+#[allow(dead_code, reason = "only its way of expanding rules is used here")]
 #[path = "../peers/generator.rs"]
 mod generator;
 mod reuse;

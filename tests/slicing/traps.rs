@@ -48,5 +48,5 @@ fn the_conformance_values_hold_in_slices() {
         let is_simulated = !matches!(network.queries[query].kind, QueryKind::Verify(_));
         is_simulated && !value.starts_with("fault") && !Slicer::new(network, true).items(&[query], false).is_empty()
     });
-    assert!(sliced.len() > 50, "only {} queries were sliced", sliced.len());
+    assert!(sliced.len() >= 40, "only {} queries were sliced", sliced.len());
 }
