@@ -64,7 +64,7 @@ fn work_over_all_states_is_merged_too() {
         let output = assert_merging_equals_one_machine(FINITE_MODEL, &format!("{call} --seed 1"), 3, rng);
         assert_ne!(output.status, 2, "{}", output.stderr);
     }
-    assert_eq!(assert_merging_equals_one_machine(MODEL, "run m.cpss --exact --seed 1", 2, rng).status, 2);
+    assert_eq!(assert_merging_equals_one_machine(MODEL, "run m.cpss --exact --no-slice --seed 1", 2, rng).status, 2);
 }
 
 /// The runs are recorded with another seed, so any that merging made itself would show.
