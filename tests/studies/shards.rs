@@ -128,7 +128,7 @@ fn absurd_steps_in_a_part_do_not_overflow() {
     make_parts(&desk, "run m.cpss --query coin --runs 2 --seed 1", 1);
     let mut part = cpss_study::Part::read(&desk.bytes("m.1-of-1.part")).unwrap();
     let failure_after_most_steps = [0, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1];
-    let runs = serde_json::json!({ "queries": [failure_after_most_steps.repeat(2)] });
+    let runs = serde_json::json!([{ "queries": [failure_after_most_steps.repeat(2)] }]);
     part.shares[0].runs = serde_json::from_value(runs).unwrap();
     desk.write("odd", part.to_bytes().unwrap());
     assert_eq!(desk.cpss("merge odd").status, 0);

@@ -65,6 +65,7 @@ impl<'a> Digester<'a> {
         let new_spaces = &copier.ids.spaces[copier.ids.spaces.len() - world.spaces.len()..];
         for (id, space) in new_spaces.iter().zip(&mut world.spaces) {
             let map = std::mem::take(&mut space.map);
+            space.loaded = Default::default();
             data.update(self.maps.entry(*id).or_insert_with(|| of_map(&map)));
         }
         let new_attrs = &copier.ids.attrs[copier.ids.attrs.len() - world.attrs.len()..];
