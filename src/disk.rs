@@ -1,8 +1,10 @@
 //! Real files: the compiler's access to them, and rewriting one in place.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, ensure};
 use cpss_compiler::{Files, Stream};
@@ -11,20 +13,38 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 /// The largest source, in UTF-16.
 const MAX_FILE_BYTES: u64 = 2 * cpss_grammar::MAX_SOURCE_BYTES as u64 + 2;
 
+/// The sources and maps that this process has read.
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
 pub struct Disk;
+
+impl Disk {
+    fn note_input(&self, path: &Path) {
+        INPUTS.lock().unwrap_or_else(PoisonError::into_inner).insert(self.identify(path));
+    }
+}
 
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<String> {
+        self.note_input(path);
         TextFile::read(path).map(|file| file.text)
     }
 
     fn open(&self, path: &Path) -> io::Result<Stream> {
+        self.note_input(path);
         Ok(Box::new(File::open(path)?))
     }
 
     fn identify(&self, path: &Path) -> PathBuf {
         fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
+}
+
+/// Once the model is checked: not even `--force` replaces what it is made of.
+pub fn check_is_no_input(path: &Path) -> anyhow::Result<()> {
+    let is_input = INPUTS.lock().unwrap_or_else(PoisonError::into_inner).contains(&Disk.identify(path));
+    ensure!(!is_input, "{} is a part of the model; choose another name", path.display());
+    Ok(())
 }
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {

@@ -22,6 +22,10 @@ impl ReportFile {
         })
     }
 
+    pub fn is_at(&self, path: &Path) -> bool {
+        std::path::absolute(&self.0).ok() == std::path::absolute(path).ok()
+    }
+
     pub fn write(&self, page: &str) -> Result<()> {
         // The command may have made a file of that name meanwhile, with `--csv`.
         check(&self.0)?;

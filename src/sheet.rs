@@ -86,6 +86,7 @@ impl Destination {
     /// Also gives the findings of the points that were saved. Each must be added again.
     pub fn open(self, job: &Job, fingerprint: Fingerprint, queries: &[Query]) -> Result<(Sheet, Vec<Vec<Finding>>)> {
         let Destination { path, may_replace, saved } = self;
+        disk::check_is_no_input(&path)?;
         let unwritable = || format!("cannot write {}", path.display());
         let (mut options, mut already_there) = (File::options(), Vec::new());
         let (journal, rows, findings) = if let Some((file, journal)) = saved {

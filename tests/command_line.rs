@@ -366,3 +366,32 @@ fn the_help_of_each_command_has_an_example() {
         );
     }
 }
+
+#[test]
+fn no_output_replaces_a_part_of_the_model() {
+    let directory = tempfile::tempdir().unwrap();
+    let files = [
+        ("m.cpss", r#"param N = 1; space _A = load("a.csv"); space _B = load("m.xml"); query q = probability(N > 0);"#),
+        ("a.csv", "from,to\nA,B\n"),
+        ("m.xml", r#"<graphml><graph edgedefault="undirected"><node id="a"/></graph></graphml>"#),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(directory.path().join(name), text).unwrap());
+    for call in [
+        "sweep m.cpss --vary N=1..2 --csv ./a.csv",
+        "sweep m.cpss --vary N=1..2 --csv m.cpss",
+        "run m.cpss --seed 1 --shard 1/2 --part m.cpss",
+        "export m.cpss --to uppaal -o .",
+    ] {
+        let output = cpss_in(directory.path(), &Vec::from_iter(call.split(' ').chain(["--force"])));
+        assert!(output.status == 2 && output.stderr.contains("is a part of the model"), "{call}: {}", output.stderr);
+    }
+    files
+        .iter()
+        .for_each(|(name, text)| assert_eq!(std::fs::read_to_string(directory.path().join(name)).unwrap(), *text));
+}
+
+#[test]
+fn a_test_that_runs_out_of_runs_is_not_called_close() {
+    let output = on_model("var x = flip(0); query q = probability(x) >= 0.8;", "run", &["--runs", "5"]);
+    assert!(output.status == 1 && output.stdout.starts_with("q  undecided") && output.stdout.contains("`--runs`"));
+}

@@ -44,6 +44,8 @@ pub enum Estimate {
     Threshold {
         value: Option<f64>,
         verdict: Verdict,
+        /// The runs were used up before the test had a verdict of its own.
+        is_cut_short: bool,
     },
     Mean {
         value: Option<f64>,
@@ -150,7 +152,11 @@ impl Estimator {
                 interval: stats::clopper_pearson(successes, undecided, runs, self.settings.confidence),
                 time: times.and_then(Times::summary),
             },
-            Method::Test(test) => Estimate::Threshold { value, verdict: test.verdict().unwrap_or(Verdict::TooClose) },
+            Method::Test(test) => Estimate::Threshold {
+                value,
+                verdict: test.verdict().unwrap_or(Verdict::TooClose),
+                is_cut_short: test.verdict().is_none(),
+            },
             Method::Mean(mean, range) => Estimate::Mean {
                 value: mean.estimate(),
                 interval: mean.interval(),

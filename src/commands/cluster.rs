@@ -26,6 +26,7 @@ pub fn distribute<Out: Write>(
     let Some(mut study) = Study::for_call(job, analysis)? else { return Ok(Status::Error) };
     if let Some(shard) = cluster.shard {
         let path = cluster.part.clone().unwrap_or_else(|| default_part(&study.job.file, shard));
+        disk::check_is_no_input(&path)?;
         disk::check_can_create(&path, output.force)?;
         return save_shard(study, shard, &path, out);
     }

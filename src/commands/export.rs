@@ -39,6 +39,7 @@ pub fn export(args: &ExportArgs, out: &mut impl Write) -> Result<Status> {
 
 fn ensure_replaceable(path: &Path, force: bool) -> Result<()> {
     let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(()) };
+    crate::disk::check_is_no_input(path)?;
     ensure!(!metadata.is_dir(), "{} is a directory; choose another directory with `-o`", path.display());
     ensure!(
         force || metadata.is_file() && start_of(path).is_ok_and(|start| is_exported(&start)),

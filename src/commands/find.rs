@@ -13,7 +13,7 @@ use crate::{Status, interrupt};
 
 pub fn find(args: &FindArgs, out: &mut impl Write) -> Result<Status> {
     let mut axis = args.axis.clone();
-    axis.sort();
+    axis.sort()?;
     if args.largest {
         axis.values.reverse();
     }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cpss_study::Sweep;
 
 use super::cluster;
@@ -15,6 +15,8 @@ use crate::{Status, interrupt};
 pub fn sweep(args: &SweepArgs, out: &mut impl Write) -> Result<Status> {
     let SweepArgs { axes, csv, resume, run } = args;
     let mut job = study::job(&run.analysis, axes)?;
+    let is_one_file = csv.as_ref().zip(run.output.report.as_ref()).is_some_and(|(csv, report)| report.is_at(csv));
+    ensure!(!is_one_file, "`--csv` and `--report` name the same file");
     let claim = |path| if *resume { Destination::resume(path) } else { Destination::new(path, run.output.force) };
     let destination = csv.as_deref().map(claim).transpose()?;
     let saved_seed = destination.as_ref().and_then(Destination::saved_seed);

@@ -99,9 +99,6 @@ fn finding(query: &Query, reading: Reading) -> Finding<'_> {
         Reading::Value(value) => rounded(value),
         Reading::Undecided => "undecided".to_owned(),
     };
-    Finding {
-        query,
-        answer: Answer { name: query.name.clone(), lines: vec![line], ..Answer::default() },
-        evidence: None,
-    }
+    let lines = vec![line, "in this one run".to_owned()];
+    Finding { query, answer: Answer { name: query.name.clone(), lines, ..Answer::default() }, evidence: None }
 }

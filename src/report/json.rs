@@ -79,7 +79,7 @@ impl Report<'_> {
                 value.is_some(),
                 json!({ "estimate": value, "interval": pair(*interval), "time": time.as_ref().map(times) }),
             ),
-            Estimate::Threshold { value, verdict } => {
+            Estimate::Threshold { value, verdict, .. } => {
                 let verdict = (*verdict != Verdict::TooClose).then_some(*verdict == Verdict::Holds);
                 let threshold = if let QueryKind::Probability { threshold, .. } = &query.kind {
                     threshold.map(|limit| limit.probability)

@@ -88,11 +88,14 @@ fn lines(query: &Query, answer: &Answer) -> Vec<String> {
             with_interval(*value, *interval) + if range.is_some() { "" } else { " (approximate)" }
         }
         Estimate::Mean { value: Some(value), interval: None, .. } => format!("{} (no interval)", rounded(*value)),
-        Estimate::Threshold { value: Some(value), verdict } => {
+        Estimate::Threshold { value: Some(value), verdict, is_cut_short } => {
             let QueryKind::Probability { threshold: Some(threshold), .. } = &query.kind else {
                 unreachable!("only a threshold has a verdict")
             };
-            let word = if *partial { "undecided" } else { word(*verdict) };
+            let word = if *is_cut_short { "undecided" } else { word(*verdict) };
+            if *is_cut_short && !*partial && *undecided == 0 {
+                notes.push("the test needs more runs: raise `--runs`, or leave it out".to_owned());
+            }
             let decimals = (*runs as f64).log10().ceil().clamp(2.0, 4.0) as usize;
             format!(
                 "{word} (about {value:.decimals$}, tested for {} {})",

@@ -26,6 +26,13 @@ impl FromStr for Axis {
         let mut values = Vec::new();
         for item in items(list)? {
             ensure!(!item.is_empty(), "a value is missing; an empty string is written `\"\"`");
+            let is_whole = |text: &str| text.trim().parse::<u64>().is_ok();
+            if let Some((first, last)) = item.split_once('-').filter(|(first, last)| is_whole(first) && is_whole(last))
+            {
+                bail!(
+                    "a range is written `{first}..{last}`; for a difference or a text, write `({item})` or `\"{item}\"`"
+                );
+            }
             values.extend(range(item)?.unwrap_or_else(|| vec![item.to_owned()]));
             ensure!(values.len() <= MAX_POINTS, "that is more than {MAX_POINTS} values");
         }
@@ -39,10 +46,14 @@ impl FromStr for Axis {
 
 impl Axis {
     /// Puts numbers in rising order. Other values stay as they were listed.
-    pub fn sort(&mut self) {
-        if self.values.iter().all(|value| number(value).is_some()) {
-            self.values.sort_by_cached_key(|value| number(value));
+    pub fn sort(&mut self) -> Result<()> {
+        if self.values.iter().any(|value| quotient(value).is_some()) {
+            if let Some(other) = self.values.iter().find(|value| quotient(value).is_none()) {
+                bail!("cannot tell where `{other}` stands among the other values; write it as a number");
+            }
+            self.values.sort_by_cached_key(|value| quotient(value));
         }
+        Ok(())
     }
 }
 
@@ -72,6 +83,12 @@ fn items(list: &str) -> Result<Vec<&str>> {
 /// In decimal, so that ten steps of 0.1 make exactly 1.
 fn number(text: &str) -> Option<Decimal> {
     Decimal::from_str_exact(text.trim()).or_else(|_| Decimal::from_scientific(text.trim())).ok()
+}
+
+/// A number, or a fraction such as `1/3`.
+fn quotient(text: &str) -> Option<Decimal> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    number(above)?.checked_div(number(below)?)
 }
 
 /// Nothing if the item does not start as a range does, which a path such as `../city.csv` does not.
@@ -114,12 +131,24 @@ mod tests {
     }
 
     #[test]
+    fn fractions_sort_among_numbers() {
+        let sorted = |list: &str| {
+            let mut axis: Axis = format!("X={list}").parse().unwrap();
+            axis.sort().ok().map(|()| axis.values.join(" "))
+        };
+        assert_eq!(sorted("0.95,9/10,0.1").unwrap(), "0.1 9/10 0.95");
+        assert_eq!(sorted("Slow,Fast").unwrap(), "Slow Fast");
+        assert_eq!(sorted("9,2*3"), None);
+    }
+
+    #[test]
     fn mistakes_are_named() {
         for (list, complaint) in [
             ("", "missing"),
             ("1,,2", "missing"),
             ("1..3,2", "twice"),
             ("4..", "no range"),
+            ("4-12", "`4..12`"),
             ("4..=6", "no range"),
             ("0...5", "no range"),
             ("1..3:x", "no range"),

@@ -41,7 +41,7 @@ impl Finding {
                     Estimate::Probability { value, interval, .. } => {
                         Summary { estimate: value, interval: Some(interval), ..rest }
                     }
-                    Estimate::Threshold { value, verdict } => {
+                    Estimate::Threshold { value, verdict, .. } => {
                         Summary { estimate: value, verdict: Some(verdict), ..rest }
                     }
                     Estimate::Mean { value, interval, range } => {

@@ -17,6 +17,7 @@ pub(super) const FINEST_RASTER: f64 = 256.0;
 /// Places and links together.
 const MOST_DRAWN: usize = 5000;
 const MOST_NAMED: usize = 40;
+const LETTER_WIDTH: f64 = 7.5;
 const GROUND: &str = "#dfe3e8";
 const LINK: &str = "#b4bac3";
 
@@ -137,13 +138,22 @@ impl<'a> Canvas<'a> {
     }
 
     fn names(&self) -> Markup {
-        let named = (0..).zip(self.map.ids.iter()).filter(|_| !self.is_raster() && self.points.len() <= MOST_NAMED);
+        let mut named: Vec<([f64; 2], String)> = Vec::new();
+        for (place, id) in
+            (0..).zip(self.map.ids.iter()).filter(|_| !self.is_raster() && self.points.len() <= MOST_NAMED)
+        {
+            let ([x, y], name) = (self.at(place), clipped(id, 16).to_string());
+            let overlaps = |([other_x, other_y], other): &([f64; 2], String)| {
+                let letters = (name.chars().count() + other.chars().count()) as f64;
+                (x - other_x).abs() < letters * LETTER_WIDTH / 2.0 && (y - other_y).abs() < 2.0 * LETTER_WIDTH
+            };
+            if !named.iter().any(overlaps) {
+                named.push(([x, y], name));
+            }
+        }
         html! {
             g text-anchor="middle" fill="#22272e" {
-                @for (place, id) in named {
-                    @let [x, y] = self.at(place);
-                    text x=(x) y=(y - 19.0) { (clipped(id, 16)) }
-                }
+                @for ([x, y], name) in named { text x=(x) y=(y - 19.0) { (name) } }
             }
         }
     }
