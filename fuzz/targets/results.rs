@@ -46,7 +46,8 @@ fn merge(part: Part) {
     let settings = Settings { runs: Some(settings.runs.unwrap_or(u64::MAX).min(20)), ..settings };
     for (point, share) in part.shares.iter().enumerate().take(2) {
         part.job.values_at(point);
-        let _ = analyse_recorded(&EXECUTABLE.program, settings, &Vec::from_iter(share.runs.first()), &Observer::default());
+        let _ =
+            analyse_recorded(&EXECUTABLE.program, settings, &Vec::from_iter(share.runs.first()), &Observer::default());
     }
     let _ = complete_set(vec![("part".to_owned(), part)]);
 }

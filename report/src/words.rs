@@ -1,10 +1,10 @@
 //! Numbers and names as the page writes them.
 
-use cpss_compiler::explain::rounded;
+use cpss_compiler::explain::significant;
 
 /// To three significant digits.
 pub fn brief(value: f64) -> String {
-    rounded(format!("{value:.2e}").parse().unwrap_or(value))
+    significant(value, 3)
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Result, anyhow, bail};
 use cpss_compiler::model::{Query, QueryKind};
-use cpss_compiler::{Network, Options};
+use cpss_compiler::{Files, Network, Options};
 use cpss_repair::{Limits, Problem, Progress, Refusal, Repair, Request};
 use cpss_runtime::Observer;
 use cpss_study::{Computed, Finding};
@@ -65,7 +65,9 @@ pub fn repair(args: &RepairArgs, out: &mut impl Write) -> Result<Status> {
 
     let found = report.repairs.as_ref().map_or(&[][..], |repairs| &repairs.found);
     let written = match (&args.output, found.get(pick - 1)) {
-        (Some(path), Some(repair)) if !report.was_interrupted => write(&problem, repair, path, args.force),
+        (Some(path), Some(repair)) if !report.was_interrupted => {
+            write(&problem, repair, &args.model.file, path, args.force)
+        }
         (Some(_), None) if !found.is_empty() => Err(anyhow!("cannot pick repair {pick} of {}", found.len())),
         _ => Ok(Vec::new()),
     };
@@ -113,8 +115,19 @@ fn effects(
 }
 
 /// Each file keeps the encoding of its original.
-fn write(problem: &Problem, repair: &Repair, path: &Path, force: bool) -> Result<Vec<std::path::PathBuf>> {
+fn write(
+    problem: &Problem,
+    repair: &Repair,
+    model: &Path,
+    path: &Path,
+    force: bool,
+) -> Result<Vec<std::path::PathBuf>> {
+    let may_replace = |path: &Path, origin: &Path| {
+        if Disk.identify(path) == Disk.identify(origin) { Ok(()) } else { disk::check_is_no_input(path) }
+    };
+    may_replace(path, model)?;
     let outputs = problem.written_to(repair, path.to_owned()).map_err(|message| anyhow!(message))?;
+    outputs.iter().try_for_each(|output| may_replace(&output.path, &output.origin))?;
     outputs.iter().try_for_each(|output| disk::check_can_create(&output.path, force))?;
     // The model comes last, so that it never names a file that is not there yet.
     for output in outputs.iter().rev() {

@@ -54,6 +54,11 @@ fn an_imported_file_is_copied_or_changed_in_place() {
     assert_eq!(folder.read("new.space.cpss"), "space S { place A, B, C; A <-> B; }\n");
     assert_eq!(folder.read("parts/space.cpss"), space);
 
+    for input in ["parts/space.cpss", "parts/robot.cpss"] {
+        assert!(folder.repair(&["-o", input, "--force"]).stderr.contains("is a part of the model"));
+    }
+    assert_eq!(folder.read("parts/space.cpss"), space);
+
     folder.repair(&["-o", "m.cpss", "--force"]);
     assert_eq!(folder.read("m.cpss"), model);
     assert!(folder.repair(&[]).stdout.contains("holds already"));

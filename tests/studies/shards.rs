@@ -152,5 +152,6 @@ fn a_shard_needs_a_seed_a_valid_number_and_a_free_name() {
     ["0/2", "3/2", "1/0", "2"]
         .iter()
         .for_each(|shard| desk.assert_refuses(&format!("run m.cpss --shard {shard}"), "K/N"));
-    desk.assert_refuses("run m.cpss --shard 1/2 --seed 1 --part m.cpss", "`--force`");
+    desk.assert_refuses("run m.cpss --shard 1/2 --seed 1 --part m.cpss", "a part of the model");
+    desk.assert_refuses("run m.cpss --shard 1/2 --seed 1 --part .", "is a directory");
 }
