@@ -1,6 +1,6 @@
 //! The engine that writes the rules down as one Cranelift function, with each routine that they call in its place.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use cranelift_codegen::ir::types::{F64, I32, I64};
@@ -50,6 +50,9 @@ pub struct Emitter<'f> {
     service_signature: ir::SigRef,
     fault: Block,
     temporaries: RefCell<HashMap<Reg, Local>>,
+    /// Each local costs Cranelift a table over all blocks, so the instructions share theirs. The first few are in use.
+    locals: RefCell<Vec<Local>>,
+    locals_in_use: Cell<usize>,
     /// The exit of each enclosing loop, once something leaves it.
     loops: RefCell<Vec<Option<Block>>>,
     routine: RefCell<Routine>,
@@ -88,8 +91,20 @@ impl<'f> Emitter<'f> {
         builder.set_cold_block(fault);
         let parameters = std::array::from_fn(|index| builder.block_params(entry)[index]);
         let service_signature = builder.import_signature(signature(5));
-        let (builder, (temporaries, loops, routine)) = (RefCell::new(builder), Default::default());
-        Emitter { listing, builder, parameters, service_signature, fault, temporaries, loops, routine }
+        let (builder, (temporaries, locals, locals_in_use, loops, routine)) =
+            (RefCell::new(builder), Default::default());
+        Emitter {
+            listing,
+            builder,
+            parameters,
+            service_signature,
+            fault,
+            temporaries,
+            locals,
+            locals_in_use,
+            loops,
+            routine,
+        }
     }
 
     pub fn argument(&self) -> Int<'_, Self> {
@@ -178,7 +193,10 @@ impl<'f> Emitter<'f> {
             if pc > first && self.listing.jump_targets.contains(&pc) {
                 return Err(self.jump(pc));
             }
-            Run(self).execute(pc, op)?;
+            let in_use = self.locals_in_use.get();
+            let flow = Run(self).execute(pc, op);
+            self.locals_in_use.set(in_use);
+            flow?;
         }
         unreachable!("every routine ends")
     }
@@ -285,7 +303,12 @@ impl Engine for Emitter<'_> {
     }
 
     fn variable(&self, value: Value) -> Local {
-        let local = self.new_local();
+        let (position, mut locals) = (self.locals_in_use.get(), self.locals.borrow_mut());
+        self.locals_in_use.set(position + 1);
+        if position == locals.len() {
+            locals.push(self.new_local());
+        }
+        let local = locals[position];
         self.set(&local, value);
         local
     }

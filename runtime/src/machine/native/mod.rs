@@ -18,8 +18,8 @@ use super::plan::Plan;
 use super::values::{Int, Run};
 use crate::bytecode::{Pc, Question};
 
-/// Compiling more instructions than this would take longer than most analyses.
-const MOST_INSTRUCTIONS: usize = 100_000;
+/// Compiling more instructions than this would take seconds, and hundreds of megabytes.
+const MOST_INSTRUCTIONS: usize = 50_000;
 
 /// There is none on a processor that Cranelift does not know, and none for a huge program.
 pub fn compile(plan: &Plan) -> Option<Native> {
