@@ -20,6 +20,7 @@ use self::figures::Atlas;
 use self::observe::{Census, Failures, Film, Sample, Simulator};
 pub use self::page::{Heading, OPENING};
 pub use self::sections::{Answer, Point, Progress};
+pub use words::counted;
 
 /// An answer to a query of the model, with the run that shows it if it is a `verify`.
 pub struct Finding<'a> {

@@ -1,4 +1,4 @@
-//! Numbers and names as the page writes them.
+//! Numbers and names as a person reads them.
 
 use cpss_compiler::explain::significant;
 
@@ -7,8 +7,8 @@ pub fn brief(value: f64) -> String {
     significant(value, 3)
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
 /// At most `most` letters, and none that XML cannot hold, so that a saved figure can be opened.

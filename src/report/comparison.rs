@@ -8,8 +8,9 @@ use cpss_runtime::Settings;
 use cpss_study::{Difference, Higher};
 use serde_json::{Value, json};
 
+use super::counted;
 use super::json::{FORMAT, VERSION, params_json};
-use super::text::{assurance, counted, warranted_decimals, with_interval};
+use super::text::{assurance, warranted_decimals, with_interval};
 
 pub struct Comparison<'a> {
     pub designs: [Design<'a>; 2],

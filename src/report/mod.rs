@@ -13,13 +13,14 @@ mod trace;
 use std::path::Path;
 
 use cpss_compiler::model::{Query, QueryKind};
+pub use cpss_report::counted;
 use cpss_runtime::stats::Verdict;
 use cpss_runtime::{Answer, Estimate, Settings};
 use cpss_study::{Computed, Finding, Point, QueryFingerprint};
 pub use json::read_saved;
 pub use space::SpaceSummary;
 pub use sweep::{Table, sweep_json};
-pub use text::{assurance, counted, finding_lines};
+pub use text::{assurance, finding_lines};
 pub use trace::trace_lines;
 
 pub use self::comparison::{Comparison, Design};

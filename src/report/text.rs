@@ -4,18 +4,14 @@ use std::fmt::{Display, Formatter, Result};
 
 use cpss_compiler::explain::{rounded, significant};
 use cpss_compiler::model::{Query, QueryKind};
+use cpss_report::counted;
 use cpss_runtime::bytecode::Path;
 use cpss_runtime::stats::{Interval, TimeSummary, Verdict};
 use cpss_runtime::{Answer, Estimate, Settings};
-use indicatif::HumanCount;
 
 use super::{Computed, Finding, Report, trace_lines};
 
 const SHOWN_QUANTILES: [f64; 2] = [0.5, 0.95];
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
-}
 
 impl Display for Report<'_> {
     fn fmt(&self, f: &mut Formatter) -> Result {

@@ -145,10 +145,10 @@ impl Camera {
         let per_track = fair_share(&wanted, MOST_FRAMES / films);
         let mut remarks = Vec::new();
         if tracks.len() < track_of.len() {
-            remarks.push(format!("It shows {} of {}.", counted(tracks.len(), "agent"), track_of.len()));
+            remarks.push(format!("It shows {} of {}.", counted(tracks.len() as u64, "agent"), track_of.len()));
         }
         if wanted.iter().any(|frames| *frames > per_track) {
-            remarks.push(format!("The busiest agents are shown at only {}.", counted(per_track, "moment")));
+            remarks.push(format!("The busiest agents are shown at only {}.", counted(per_track as u64, "moment")));
         }
         let busiest = tracks.iter_mut().zip(wanted).filter(|(_, frames)| *frames > per_track);
         busiest.for_each(|(track, _)| track.stretches = per_track as u32);

@@ -28,12 +28,12 @@ fn bars(census: &Census, failures: &Failures) -> Markup {
     let (common, rare) = failures.causes.split_at(failures.causes.len().min(MOST_BARS));
     let mut bars: Vec<Bar> = common.iter().map(|cause| bar(cause.text.clone(), cause.runs.len())).collect();
     if !rare.is_empty() {
-        bars.push(bar(counted(rare.len(), "other cause"), rare.iter().map(|cause| cause.runs.len()).sum()));
+        bars.push(bar(counted(rare.len() as u64, "other cause"), rare.iter().map(|cause| cause.runs.len()).sum()));
     }
     let caption = format!(
         "It was false in {} of {}. Each counts once, under what went wrong first.",
         indicatif::HumanCount(failed as u64),
-        counted(census.runs.len(), "run"),
+        counted(census.runs.len() as u64, "run"),
     );
     figure(&format!("{name}-causes"), &format!("Why {name} was false"), ranking(&bars), &caption)
 }
@@ -54,7 +54,7 @@ fn comparison(world: &World, census: &Census, failures: &Failures) -> Option<Mar
                 table {
                     tr {
                         th { "outcome" }
-                        @for (truth, runs) in groups() { th.number { (truth) " (" (counted(runs.len(), "run")) ")" } }
+                        @for (truth, runs) in groups() { th.number { (truth) " (" (counted(runs.len() as u64, "run")) ")" } }
                     }
                     @for key @ (class, outcome) in census.taken_in_slot.keys() {
                         @let class = &world.classes[*class];

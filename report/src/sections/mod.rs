@@ -24,7 +24,7 @@ pub fn basis(census: Option<&Census>) -> Markup {
         @if let Some(census) = census {
             p {
                 "The results are those that the command printed. The figures rest on the first "
-                (counted(census.runs.len(), "run")) " of the seed, so they can differ from the results by chance."
+                (counted(census.runs.len() as u64, "run")) " of the seed, so they can differ from the results by chance."
             }
         }
     }
@@ -36,5 +36,5 @@ fn extent(census: &Census) -> String {
         0 => String::new(),
         count => format!(" A fault or the step limit ended {count} of them sooner, and they count up to there."),
     };
-    format!("From {} up to time {}.{cut_short}", counted(census.runs.len(), "run"), rounded(census.until))
+    format!("From {} up to time {}.{cut_short}", counted(census.runs.len() as u64, "run"), rounded(census.until))
 }

@@ -57,12 +57,14 @@ pub fn timing(sample: &Sample, confidence: f64) -> Section {
         let (name, claim) = (&failures.query.name, if is_always { "still holds at" } else { "has come true by" });
         let mut caption = format!(
             "From {}. The band is the {}% interval at each time.",
-            counted(sample.census.runs.len(), "run"),
+            counted(sample.census.runs.len() as u64, "run"),
             (confidence * 1e11).round() / 1e9,
         );
         if undecided > 0 {
-            caption +=
-                &format!(" The line leaves out {}, and the band allows for them.", counted(undecided, "undecided run"));
+            caption += &format!(
+                " The line leaves out {}, and the band allows for them.",
+                counted(undecided as u64, "undecided run")
+            );
         }
         let x = Axis::spanning("time", [0.0, curve[TIME_SLOTS].x]);
         let series = vec![Series { name: String::new(), data: curve }];
@@ -101,6 +103,6 @@ fn histogram(sample: &Sample, position: usize) -> Option<Markup> {
         style: Style::Columns { width },
         series: vec![Series { name: String::new(), data }],
     };
-    let caption = format!("From {}.", counted(values.len(), "run"));
+    let caption = format!("From {}.", counted(values.len() as u64, "run"));
     Some(figure(&format!("{name}-spread"), &format!("The values whose mean is {name}"), chart.svg(), &caption))
 }
