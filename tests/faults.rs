@@ -94,3 +94,31 @@ fn a_sum_that_is_kept_up_to_date_overflows_like_any_other() {
     common::meets(&network, "fits", "1200000000", 2).unwrap();
     common::meets(&network, "overflows", "fault: overflow", 2).unwrap();
 }
+
+#[test]
+fn a_long_instant_that_ends_is_no_fault() {
+    let source = "var n = 0;
+        protocol Count { start Go; end Stop; Go -> Stop { n += 1; } }
+        agent Counter { interact Count while n < 1000000 && now >= FROM; }
+        deploy c: Counter;
+        query q = expected(final[<= 2](n));";
+    for from in [0, 1] {
+        let network = common::network(&format!("const FROM = {from}; {source}"));
+        assert_eq!(common::meets(&network, "q", "1000000", 3), Ok(()));
+    }
+}
+
+#[test]
+fn a_nested_formula_remembers_only_what_it_needs() {
+    let network = common::network(
+        "var p = false; var bad = false;
+        every fixed(1) { p = !p; bad = flip(0.001); }
+        query lucky = probability(always[<= 1000](eventually[<= 1](p) && eventually[<= 0.5](!bad)));
+        query long = probability(always[<= 3000000](eventually[<= 1](p)));
+        query hoarding = probability(eventually[<= 1](always[<= 3000000](eventually[<= 1](p))));",
+    );
+    // No one of 1000 flips comes up heads.
+    assert_eq!(common::meets(&network, "lucky", &0.999f64.powi(1000).to_string(), 2000), Ok(()));
+    assert_eq!(common::meets(&network, "long", "1", 1), Ok(()));
+    assert_eq!(common::meets(&network, "hoarding", "fault: more than 2000000 changes", 1), Ok(()));
+}

@@ -17,6 +17,7 @@ pub enum FaultKind {
     BadDistribution,
     TooManyElements,
     NoTimePasses,
+    TooMuchToRemember,
 }
 
 /// Small enough to return in a register.

@@ -19,7 +19,8 @@ pub use analysis::{Analysis, Observer, Settings, analyse, analyse_recorded, reco
 pub use estimator::{Answer, Estimate};
 pub use fault::{Fault, FaultKind, RunFault};
 pub use instant::same_instant;
-pub use machine::{Event, ZERO_TIME_STEPS};
+pub use machine::Event;
+pub use monitor::MOST_REMEMBERED;
 pub use recording::Recording;
 pub use run::{BOUNDED_STEP_LIMIT, Ending, OPEN_STEP_LIMIT, Reading, Replay, replay};
 pub use shard::Shard;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::bytecode::{Program, Tier};
-use crate::fault::{Fault, Trap};
+use crate::fault::{Fault, FaultKind, Trap};
 use crate::instant;
 use crate::machine::{Attention, Entry, Event, Listener, Machine, Pause, Simulator};
 use crate::monitor::{Moment, Monitor};
@@ -14,6 +14,8 @@ pub const OPEN_STEP_LIMIT: u64 = 1_000_000;
 pub const BOUNDED_STEP_LIMIT: u64 = 100_000_000;
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 const COMPILE_TIME_PER_INSTRUCTION: Duration = Duration::from_micros(30);
+/// Interpreting this many steps takes about as long as compiling one instruction.
+const INTERPRETED_STEPS_PER_INSTRUCTION: u32 = 1000;
 
 /// What one run says about one query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,8 +81,12 @@ impl<'p> Runner<'p> {
             Tier::Native => Some(Instant::now()),
             Tier::Interpreted => None,
         };
+        let mut machine = Machine::new(simulator, listener);
+        if native_from.is_some() {
+            machine.lower_instant_limit(INTERPRETED_STEPS_PER_INSTRUCTION.saturating_mul(program.code.len() as u32));
+        }
         Runner {
-            machine: Machine::new(simulator, listener),
+            machine,
             least_step_limit: queries.iter().map(|query| query.step_limit).min().unwrap_or(u64::MAX),
             queries,
             open: Vec::new(),
@@ -93,7 +99,13 @@ impl<'p> Runner<'p> {
     /// Fills in `samples` for the given queries. Which they are decides only where the run stops, never its course.
     pub fn run(&mut self, seed: u64, run: u64, queries: &[usize], cancel: &AtomicBool) -> Result<Ending, Fault> {
         let mut ending = self.simulate(seed, run, queries, cancel);
-        if ending.is_err() && self.machine.go_interpreted() {
+        let is_endless = |trap: &Trap| trap.kind == FaultKind::NoTimePasses;
+        // The engines cannot change places within an instant, so a run with a very long one starts again.
+        if ending.as_ref().is_err_and(is_endless) && self.native_from.take().is_some() {
+            self.machine.go_native();
+            ending = self.simulate(seed, run, queries, cancel);
+        }
+        if ending.as_ref().is_err_and(|trap| !is_endless(trap)) && self.machine.go_interpreted() {
             ending = self.simulate(seed, run, queries, cancel);
             assert!(matches!(ending, Err(_) | Ok(Ending::Cancelled)), "only native code finds a fault in run {run}");
             self.native_from = Some(Instant::now());

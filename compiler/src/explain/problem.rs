@@ -1,7 +1,7 @@
 //! What can go wrong when code runs, and its wording.
 
-use cpss_runtime::FaultKind;
 use cpss_runtime::bytecode::Word;
+use cpss_runtime::{FaultKind, MOST_REMEMBERED};
 
 use crate::analysis::MAX_ROUNDS;
 use crate::model::*;
@@ -27,7 +27,7 @@ impl Problem {
     /// `value` is the offending number or agent, for the problems that have one.
     pub fn describe(self, world: &World, value: Word) -> String {
         match self {
-            Self::Arithmetic(kind) => arithmetic(kind).to_owned(),
+            Self::Arithmetic(kind) => in_words(kind),
             Self::OutOfRange(low, high) => format!("the value {value} is outside its range {low}..{high}"),
             Self::OutOfBounds(low, high) if low > high => {
                 format!("the index {value} is out of bounds: there are no elements")
@@ -66,13 +66,14 @@ impl Problem {
             Self::Arithmetic(FaultKind::NoTimePasses) => {
                 "a `while` guard that stays true enters again at once; use `when`, or let time pass with `after`"
             }
+            Self::Arithmetic(FaultKind::TooMuchToRemember) => "give the inner operators shorter bounds",
             _ => return None,
         })
     }
 }
 
-fn arithmetic(kind: FaultKind) -> &'static str {
-    match kind {
+fn in_words(kind: FaultKind) -> String {
+    String::from(match kind {
         FaultKind::Check => "a check failed",
         FaultKind::Overflow => "overflow: the result is too large",
         FaultKind::DivisionByZero => "division by zero",
@@ -85,5 +86,10 @@ fn arithmetic(kind: FaultKind) -> &'static str {
         FaultKind::BadDistribution => "these parameters do not describe a distribution",
         FaultKind::TooManyElements => "this domain has too many elements to go through",
         FaultKind::NoTimePasses => "steps go on without end and no time passes",
-    }
+        FaultKind::TooMuchToRemember => {
+            return format!(
+                "this query would have to remember more than {MOST_REMEMBERED} changes of its guards at once"
+            );
+        }
+    })
 }

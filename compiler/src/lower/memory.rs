@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use cpss_maps::Graph;
+use cpss_maps::{Graph, Grid};
 use cpss_runtime::bytecode::Word;
 
-use crate::model::SpaceId;
+use crate::model::{NONE, SpaceId};
 
 /// For cells and for ring nodes alike.
 pub const MAX_CELLS: usize = 100_000_000;
@@ -20,6 +20,7 @@ pub struct Memory {
     /// By the address of the shared slice, which `data` keeps alive.
     tables: HashMap<*const Word, u32>,
     graphs: HashMap<(SpaceId, GraphList), u32>,
+    grids: HashMap<SpaceId, u32>,
 }
 
 /// Each is a `Row` table over the places, except for the ends of links.
@@ -58,6 +59,17 @@ impl Memory {
             self.data.push((address, words.clone()));
             address
         })
+    }
+
+    /// The place in each cell of a grid with obstacles, row by row.
+    pub fn grid_table(&mut self, space: SpaceId, grid: &Grid) -> u32 {
+        if let Some(base) = self.grids.get(&space) {
+            return *base;
+        }
+        let cells = (0..grid.height).flat_map(|y| (0..grid.width).map(move |x| grid.place_at(x.into(), y.into())));
+        let base = self.table(&cells.map(|place| place.map_or(NONE, Word::from)).collect());
+        self.grids.insert(space, base);
+        base
     }
 
     pub fn list(&mut self, entries: impl IntoIterator<Item = u32>) -> u32 {

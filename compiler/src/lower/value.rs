@@ -1,7 +1,5 @@
 //! Expressions, for their value.
 
-use std::sync::Arc;
-
 use cpss_grammar::Span;
 use cpss_runtime::bytecode::{Op, Operation, Reg, Word};
 
@@ -179,8 +177,7 @@ impl Lowerer<'_> {
         self.check_range(&cell[1], y, 0, grid.height as i32 - 1, problem);
         self.asm.emit(Op::Offset { dst, row: y, stride: grid.width, index: x, base: 0 });
         if self.world[space].open_grid_width().is_none() {
-            let cells = (0..grid.height).flat_map(|y| (0..grid.width).map(move |x| grid.place_at(x.into(), y.into())));
-            let base = self.memory.table(&cells.map(|place| place.map_or(NONE, Word::from)).collect::<Arc<[Word]>>());
+            let base = self.memory.grid_table(space, grid);
             self.asm.emit(Op::Load { dst, base, index: dst });
             self.emit_check(expr.span, problem, dst, Op::CheckRange { value: dst, low: 0, high: i32::MAX });
         }

@@ -78,13 +78,16 @@ impl StateSpace {
     }
 
     /// In a breadth-first numbering, the first state with a transition to another is on a shortest way to it.
-    fn way_to(&self, mut state: u32) -> Vec<Vec<Word>> {
-        let mut way = vec![self.cells(state)];
-        while self.initial.iter().all(|(first, _)| *first != state) {
-            let edge = self.targets.iter().position(|target| *target == state).unwrap_or_default();
-            state = self.starts.partition_point(|start| *start <= edge) as u32 - 1;
-            way.push(self.cells(state));
+    fn way_to(&self, state: u32) -> Vec<Vec<Word>> {
+        let mut parents: Vec<Option<u32>> = vec![None; self.state_count()];
+        for from in 0..state {
+            for target in &self.targets[self.edges(from as usize)] {
+                parents[*target as usize].get_or_insert(from);
+            }
         }
+        self.initial.iter().for_each(|(first, _)| parents[*first as usize] = None);
+        let states = std::iter::successors(Some(state), |state| parents[*state as usize]);
+        let mut way: Vec<Vec<Word>> = states.map(|state| self.cells(state)).collect();
         way.reverse();
         way
     }

@@ -64,6 +64,14 @@ impl<'m, 'p> Interpreter<'m, 'p> {
         }
     }
 
+    /// The fault of a task whose next step is one of many without end. It becomes the running task.
+    #[cold]
+    pub fn endless(&self, task: u32) -> Trap {
+        let (run, group) = (Run(self), &self.plan.groups[self.group_of(task.into())]);
+        run.enter(group, run.int(task));
+        Trap { pc: run.action(group, run.int(task)).1 as Pc, kind: FaultKind::NoTimePasses }
+    }
+
     #[inline(always)]
     fn word(&self, address: usize) -> &Cell<Word> {
         &self.memory[address]

@@ -25,7 +25,7 @@ use self::interpreter::{Exit, Interpreter};
 use self::native::Native;
 use self::plan::{FIRST_REGISTER, FIXED_WORDS, Plan, Scalar, Stage};
 use self::rules::DEAF;
-pub use self::rules::{Entry, ZERO_TIME_STEPS};
+pub use self::rules::Entry;
 pub(crate) use self::stepper::{Saved, Stepper};
 use self::values::Run;
 use crate::bytecode::{Pc, Program, Reg, Word, from_real, to_real};
@@ -72,14 +72,25 @@ pub struct Host<'p> {
     listener: RefCell<Option<Listener<'p>>>,
     note: Cell<u32>,
     noted_fault: Cell<FaultKind>,
+    /// The task that was about to take one step too many in its instant.
+    endless_task: Cell<Option<u32>>,
 }
 
 /// The state from which every run starts.
 struct Snapshot {
     state: [Vec<Word>; 2],
     drawn: Drawn,
-    /// Nothing up to the first settled state was left to chance, so this is that state.
-    settled: bool,
+    start: Start,
+}
+
+/// What is left to do for each run after the snapshot.
+#[derive(Clone, Copy)]
+enum Start {
+    /// No run has settled yet.
+    Untried,
+    ByChance,
+    /// Nothing up to the first settled state was left to chance, so the snapshot is that state.
+    Settled,
 }
 
 /// What makes [`Machine::proceed`] hand over.
@@ -119,7 +130,8 @@ impl<'p> Machine<'p> {
             memory[plan.heap.skip(*address).0..][..words.len()].copy_from_slice(words);
         }
         memory[Scalar::ListsAddress as usize] = program.lists.as_ptr().expose_provenance() as Word;
-        let (round, stack, members, trail, note) = Default::default();
+        memory[Scalar::InstantLimit as usize] = plan.most_steps_in_an_instant();
+        let (round, stack, members, trail, note, endless_task) = Default::default();
         let host = Host {
             drawn: Drawn::new(plan).into(),
             routers: RefCell::new(program.graphs.iter().cloned().map(Router::new).collect()),
@@ -130,6 +142,7 @@ impl<'p> Machine<'p> {
             members,
             trail,
             note,
+            endless_task,
         };
         let interpreter = Interpreter::new(plan, &host, &mut memory);
         let run = Run(&interpreter);
@@ -150,6 +163,13 @@ impl<'p> Machine<'p> {
     /// Goes on in native code, if there can be any. The engines share all state, so this may happen at any time.
     pub fn go_native(&mut self) {
         self.native = self.simulator.native.get_or_init(|| native::compile(&self.simulator.plan)).as_ref();
+        *self.scalar(Scalar::InstantLimit) = self.simulator.plan.most_steps_in_an_instant();
+    }
+
+    /// Until it goes native, the machine takes an instant of more steps than this for endless.
+    pub fn lower_instant_limit(&mut self, steps: u32) {
+        let limit = self.scalar(Scalar::InstantLimit);
+        *limit = Word::from(steps).min(*limit);
     }
 
     /// Returns whether it was native.
@@ -176,7 +196,11 @@ impl<'p> Machine<'p> {
             self.host.drawn.get_mut().restore(&snapshot.drawn);
         }
         self.host.round.get_mut().clear();
-        if snapshot.settled { Ok(()) } else { self.deploy() }
+        match snapshot.start {
+            Start::Settled => Ok(()),
+            Start::ByChance => self.deploy(),
+            Start::Untried => self.try_start(),
+        }
     }
 
     fn random_state(&mut self) -> &mut [Word] {
@@ -187,11 +211,18 @@ impl<'p> Machine<'p> {
     fn begin_first_run(&mut self) -> Result<(), Trap> {
         let prepare = self.simulator.program().prepare;
         self.interpreter().interpret(prepare)?;
-        self.save(false);
+        self.save(Start::Untried);
+        self.try_start()
+    }
+
+    #[cold]
+    fn try_start(&mut self) -> Result<(), Trap> {
         let untouched = self.random_state().to_vec();
         self.deploy()?;
         if self.random_state() == untouched {
-            self.save(true);
+            self.save(Start::Settled);
+        } else if let Some(snapshot) = &mut self.snapshot {
+            snapshot.start = Start::ByChance;
         }
         Ok(())
     }
@@ -202,10 +233,10 @@ impl<'p> Machine<'p> {
         self.carry_on(Entry::Settle)
     }
 
-    fn save(&mut self, settled: bool) {
+    fn save(&mut self, start: Start) {
         self.snapshot = None;
         let state = self.simulator.plan.state.clone().map(|stretch| self.memory[stretch].to_vec());
-        self.snapshot = Some(Snapshot { state, drawn: self.host.drawn.get_mut().clone(), settled });
+        self.snapshot = Some(Snapshot { state, drawn: self.host.drawn.get_mut().clone(), start });
     }
 
     #[inline(always)]
@@ -227,10 +258,11 @@ impl<'p> Machine<'p> {
         fn interpret(interpreter: &Interpreter, entry: Word) -> Result<(), Trap> {
             Run(interpreter).proceed(Run(interpreter).int(entry)).map_err(Exit::trap)
         }
-        match self.native {
+        let result = match self.native {
             Some(native) => unless_failed(native.proceed(&self.interpreter(), entry as Word)).map(drop),
             None => interpret(&self.interpreter(), entry as Word),
-        }
+        };
+        result.map_err(|trap| self.host.endless_task.take().map_or(trap, |task| self.interpreter().endless(task)))
     }
 
     /// Runs the routine of a query, or the start of a run.
@@ -286,7 +318,7 @@ impl<'p> Machine<'p> {
         self.memory[FIRST_REGISTER + usize::from(Reg::NOW_START.0)] = from_real(instant::end_of(self.now()).next_up());
     }
 
-    /// Only the interpreter can tell where and why a run failed.
+    /// Native code cannot tell where and why a run failed, unless it is that no time passes.
     pub fn describe(&self, Trap { pc, kind }: Trap) -> Fault {
         Fault { pc, kind, time: self.now(), registers: self.memory[FIRST_REGISTER..FIXED_WORDS].to_vec() }
     }

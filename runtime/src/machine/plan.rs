@@ -11,6 +11,9 @@ use crate::bytecode::{Op, Pc, Program, Reg, Role, TimerKind, Word};
 use crate::monitor::uneventful_answers;
 
 pub const EXPONENTIALS: usize = 16;
+/// More steps than this in one instant, plus `STEPS_PER_TASK` for each task, are taken to have no end.
+const ZERO_TIME_STEPS: Word = 5_000_000;
+const STEPS_PER_TASK: Word = 1000;
 
 #[derive(Clone, Copy)]
 pub enum Scalar {
@@ -26,6 +29,8 @@ pub enum Scalar {
     LookFrom,
     QueryMask,
     EventLimit,
+    /// The most steps in one instant.
+    InstantLimit,
     /// What happens next, and the sum of the rates that led to it.
     UpcomingTime,
     UpcomingCause,
@@ -211,6 +216,10 @@ impl<'p> Plan<'p> {
             ],
             words: memory.words,
         }
+    }
+
+    pub fn most_steps_in_an_instant(&self) -> Word {
+        ZERO_TIME_STEPS + STEPS_PER_TASK * Word::from(self.task_count)
     }
 
     /// Whether anything can be due at a set time.

@@ -160,6 +160,11 @@ services! {
         from_real(machine.host.routers.borrow_mut()[space as usize].distance(a as u32, b as u32))
     }
 
+    /// Describing this fault needs no second run, which would be a long one.
+    fn note_endless(machine, task) {
+        machine.host.endless_task.set(Some(task as u32))
+    }
+
     /// Names the event whose values `tell` brings.
     fn note(machine, note) {
         machine.host.note.set(note as u32)

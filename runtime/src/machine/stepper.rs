@@ -7,7 +7,7 @@ use super::trail::Trail;
 use super::values::{Int, Run};
 use super::{Machine, Simulator};
 use crate::bytecode::{Address, Exhaustive, Fired, Pc, TimerKind, Word, to_real};
-use crate::fault::{Fault, FaultKind, Trap};
+use crate::fault::{Fault, Trap};
 
 /// Going on while only one agent has a step spares storing the states between, but would never leave a loop.
 const UNSTORED_STEPS: usize = 4;
@@ -142,14 +142,11 @@ impl<'p> Stepper<'p> {
 
     /// The fault of a loaded state that can never settle.
     pub fn endless(&mut self) -> Trap {
-        let action = self.find_steps().and_then(|_| {
-            let machine = self.machine.interpreter();
-            machine.on_task(machine.ready_task(0), |run, group, task| {
-                run.enter(group, task);
-                Ok(run.action(group, task))
-            })
-        });
-        action.map_or_else(|trap| trap, |pc| Trap { pc: pc as Pc, kind: FaultKind::NoTimePasses })
+        if let Err(trap) = self.find_steps() {
+            return trap;
+        }
+        let machine = self.machine.interpreter();
+        machine.endless(machine.ready_task(0))
     }
 
     pub fn describe(&self, trap: Trap) -> Fault {

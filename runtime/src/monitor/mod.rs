@@ -6,11 +6,14 @@
 //! after it, because `now > 5` and the end of a closed window take effect just after an instant.
 
 mod expectation;
+mod formula;
+mod history;
 mod nested;
 mod signal;
 mod until;
 
 use self::expectation::Expectation;
+pub use self::nested::MOST_REMEMBERED;
 use self::nested::Nested;
 use self::until::Until;
 use crate::Reading;
@@ -45,16 +48,14 @@ pub fn uneventful_answers(question: &Question) -> Option<Vec<(Pc, Word)>> {
 impl Monitor {
     pub fn new(question: &Question) -> Monitor {
         let kind = match question {
-            Question::Probability { path, .. } => Self::for_path(path),
+            Question::Probability { path, .. } => {
+                Until::new(path).map_or_else(|| Kind::Nested(Nested::new(path)), Kind::Until)
+            }
             Question::Expectation { statistic, horizon, value, .. } => {
                 Kind::Expectation(Expectation::new(*statistic, *horizon, *value))
             }
         };
         Monitor { kind, alarm: f64::INFINITY }
-    }
-
-    fn for_path(path: &Path<u32>) -> Kind {
-        Until::new(path).map_or_else(|| Kind::Nested(Nested::new(path)), Kind::Until)
     }
 
     /// A nested formula depends on the order of all states, not only on those in which its atoms change.

@@ -75,6 +75,11 @@ impl Signal {
         self.stretches.clear();
     }
 
+    /// The number of stretches.
+    pub fn len(&self) -> usize {
+        self.stretches.len()
+    }
+
     pub fn first(&self) -> Option<Position> {
         self.stretches.first().map(|(start, _)| *start)
     }
@@ -86,6 +91,24 @@ impl Signal {
             Some((_, last_end)) if start <= *last_end => *last_end = last_end.later(end),
             _ => self.stretches.push((start, end)),
         }
+    }
+
+    /// Makes it hold everywhere before `position`, or nowhere.
+    pub fn assume_before(&mut self, position: Position, holds: bool) {
+        self.stretches.drain(..self.stretches.partition_point(|(_, end)| *end <= position));
+        match self.stretches.first_mut() {
+            Some((start, _)) if *start <= position => *start = if holds { Position::START } else { position },
+            _ if holds && Position::START < position => self.stretches.insert(0, (Position::START, position)),
+            _ => {}
+        }
+    }
+
+    /// The first position at which only one of them holds, or else the end.
+    pub fn first_difference(signals: &[Signal; 2]) -> Position {
+        let [a, b] = signals
+            .each_ref()
+            .map(|signal| signal.stretches.iter().flat_map(|(start, end)| [*start, *end]).chain([Position::END]));
+        a.zip(b).find(|(a, b)| a != b).map_or(Position::END, |(a, b)| a.earlier(b))
     }
 
     pub fn add_all(&mut self, other: &Signal) {

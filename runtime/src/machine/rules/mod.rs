@@ -14,5 +14,5 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 
-pub use stepping::{Cause, Entry, ZERO_TIME_STEPS};
+pub use stepping::{Cause, Entry};
 pub use tasks::DEAF;

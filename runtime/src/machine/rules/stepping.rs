@@ -4,13 +4,10 @@ use crate::bytecode::{Fired, Reg};
 use crate::machine::engine::{Engine, Flow};
 use crate::machine::plan::{Group, Scalar, Stage, Vigil};
 use crate::machine::values::{Int, Real, Run, Variable};
-use crate::machine::{drawn, round};
+use crate::machine::{drawn, round, services};
 use crate::{FaultKind, instant};
 
-/// More steps than this in one instant, plus `STEPS_PER_TASK` for each task, are taken to have no end.
-pub const ZERO_TIME_STEPS: u64 = 5_000_000;
-const STEPS_PER_TASK: u64 = 1000;
-/// They are counted in lots of this many, which is less than the allowance for one task.
+/// The steps of an instant are counted in lots of this many, which is less than the allowance for one task.
 const STEPS_BETWEEN_CHECKS: u32 = 997;
 
 /// Where `proceed` takes up the run.
@@ -248,14 +245,11 @@ impl<'e, E: Engine> Run<'e, E> {
                 self.scalar(Scalar::InstantEnd).set(self.now() * instant::end_of(1.0));
                 self.scalar(Scalar::StepsInInstant).set(0);
             });
-            let limit = ZERO_TIME_STEPS + STEPS_PER_TASK * u64::from(self.0.plan().task_count);
-            self.try_when(
-                self.int(limit as i64).lt(self.scalar(Scalar::StepsInInstant).add(STEPS_BETWEEN_CHECKS)),
-                || {
-                    self.enter(group, task);
-                    Err(self.0.fail(self.action(group, task).1, FaultKind::NoTimePasses))
-                },
-            )
+            let steps = self.scalar(Scalar::StepsInInstant).add(STEPS_BETWEEN_CHECKS);
+            self.try_when(self.scalar(Scalar::InstantLimit).get().lt(steps), || {
+                self.delegate(services::note_endless, [task]);
+                Err(self.0.fail(self.int(0).1, FaultKind::NoTimePasses))
+            })
         })?;
         self.act(group, task)
     }
