@@ -21,21 +21,30 @@ use crate::shard::Shard;
 const MAX_WAVE_SAMPLES: u64 = 1 << 17;
 const MAX_CHUNK: u64 = 256;
 
+/// How sure the answers of [`analyse`] must be. The default is that of `cpss run`, with seed 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// Overrides the number that `precision` asks for, and caps a sequential test.
     pub runs: Option<u64>,
+    /// Half the greatest width of an interval; for a mean, as a share of its range.
     pub precision: f64,
+    /// The chance that an interval holds the truth, or that a verdict is right.
     pub confidence: f64,
+    /// One seed gives one result, on any number of threads.
     pub seed: u64,
+    /// The steps after which a run is undecided. By default it is a million, or 100 million with a time bound.
     pub max_steps: Option<u64>,
 }
 
 impl Settings {
+    /// The values that `runs` may have.
     pub const RUNS: RangeInclusive<u64> = 1..=1_000_000_000_000;
+    /// The values that `precision` may have.
     pub const PRECISIONS: RangeInclusive<f64> = 1e-10..=0.5;
+    /// The values that `confidence` may have.
     pub const CONFIDENCES: RangeInclusive<f64> = 0.5..=0.999_999_999;
 
+    /// For settings that come from outside: with others, an analysis may never end.
     pub fn are_in_range(&self) -> bool {
         self.runs.is_none_or(|runs| Settings::RUNS.contains(&runs))
             && Settings::PRECISIONS.contains(&self.precision)
@@ -52,7 +61,9 @@ impl Default for Settings {
 /// How a caller follows and stops an analysis from another thread.
 #[derive(Debug, Default)]
 pub struct Observer {
+    /// Set it to end the analysis soon, with answers that are marked as partial.
     pub cancel: AtomicBool,
+    /// Counts up over all analyses that it observes.
     pub finished_runs: AtomicU64,
     /// Zero while only sequential tests are open.
     pub planned_runs: AtomicU64,
@@ -60,6 +71,7 @@ pub struct Observer {
     pub states: AtomicU64,
 }
 
+/// What [`analyse`] found.
 #[derive(Clone, Debug)]
 pub struct Analysis {
     /// One for each of the program's questions.

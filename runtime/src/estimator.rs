@@ -12,12 +12,16 @@ use crate::stats::{self, Counts, Interval, Mean, ThresholdTest, TimeSummary, Tim
 pub(crate) const HOPELESS_RUNS: u64 = 16;
 const TRIAL_RUNS: u64 = 128;
 
+/// What the runs say about one query.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
+    /// The answer itself.
     pub estimate: Estimate,
+    /// The runs that it rests on.
     pub runs: u64,
     /// The runs that reached the step limit without an answer.
     pub undecided: u64,
+    /// The transitions of all those runs.
     pub steps: u64,
     /// The analysis was cancelled before this query had all its runs.
     pub partial: bool,
@@ -35,21 +39,31 @@ impl Answer {
 /// A value is absent if no run was decided.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Estimate {
+    /// Of `probability(...)`.
     Probability {
+        /// The share of successes, with an undecided run as half of one.
         value: Option<f64>,
+        /// Clopper and Pearson's, widened both ways by the undecided runs.
         interval: Interval,
+        /// When an `eventually` or `until` came true.
         time: Option<TimeSummary>,
     },
     /// A sequential test stops on what it sees, so a fixed-size interval would not be valid.
     Threshold {
+        /// The share of successes, with an undecided run as half of one.
         value: Option<f64>,
+        /// The answer.
         verdict: Verdict,
         /// The runs were used up before the test had a verdict of its own.
         is_cut_short: bool,
     },
+    /// Of `expected(...)`.
     Mean {
+        /// The mean of the decided runs.
         value: Option<f64>,
+        /// Anderson's bound if the range is known. Otherwise it is Student's, which is approximate.
         interval: Option<Interval>,
+        /// The values that a run can have, if they are known.
         range: Option<Interval>,
     },
 }

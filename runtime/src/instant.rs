@@ -19,6 +19,7 @@ pub fn before(earlier: f64, later: f64) -> bool {
     end_of(earlier) < later
 }
 
+/// Whether two times are within one part in 10^9.
 pub fn same_instant(a: f64, b: f64) -> bool {
     !before(a, b) && !before(b, a)
 }

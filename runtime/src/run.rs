@@ -10,8 +10,8 @@ use crate::machine::{Attention, Entry, Event, Listener, Machine, Pause, Simulato
 use crate::monitor::{Moment, Monitor};
 
 /// The default step limits of a query without and with a time bound.
-pub const OPEN_STEP_LIMIT: u64 = 1_000_000;
-pub const BOUNDED_STEP_LIMIT: u64 = 100_000_000;
+const OPEN_STEP_LIMIT: u64 = 1_000_000;
+const BOUNDED_STEP_LIMIT: u64 = 100_000_000;
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 14;
 const COMPILE_TIME_PER_INSTRUCTION: Duration = Duration::from_micros(30);
 /// Interpreting this many steps takes about as long as compiling one instruction.
@@ -20,12 +20,16 @@ const INTERPRETED_STEPS_PER_INSTRUCTION: u32 = 1000;
 /// What one run says about one query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
-    /// `time` is when an `eventually` or `until` came true.
+    /// The formula holds.
     True {
+        /// When an `eventually` or `until` came true.
         time: Option<f64>,
     },
+    /// The formula does not hold.
     False,
+    /// Of an `expected(...)`.
     Value(f64),
+    /// The run reached the step limit first.
     Undecided,
 }
 
@@ -35,11 +39,16 @@ pub(crate) struct Sample {
     pub steps: u64,
 }
 
+/// Why a run stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
+    /// Every query has its answer.
     Answered,
+    /// Nothing can ever happen again.
     Deadlock,
+    /// Some query is undecided.
     StepLimit,
+    /// The caller asked for it.
     Cancelled,
 }
 
@@ -239,8 +248,11 @@ impl<'p> Runner<'p> {
     }
 }
 
+/// What [`replay`] found.
 pub struct Replay {
+    /// Why it stopped.
     pub ending: Result<Ending, Fault>,
+    /// Its transitions.
     pub steps: u64,
     /// One for each query, if the run came to its end.
     pub readings: Vec<Reading>,

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 pub struct Shard {
     /// From 0.
     pub index: u64,
+    /// Of all shards.
     pub count: u64,
 }
 
 impl Shard {
+    /// The only one, which makes every run.
     pub const WHOLE: Shard = Shard { index: 0, count: 1 };
 
     /// Whether this one of many pieces of work, counted from 0, falls to this shard.

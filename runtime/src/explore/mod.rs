@@ -20,8 +20,10 @@ const BYTES_PER_EDGE: usize = 16;
 /// A large prime, so that a sample of the states does not fall in step with a variable.
 const SCATTER: usize = 1_000_003;
 
+/// When a search gives up.
 #[derive(Clone, Copy)]
 pub struct Limits {
+    /// Of memory, with room for analysing the states.
     pub bytes: usize,
     /// How often a step may be run, counting each of its outcomes.
     pub passes: u64,
@@ -34,20 +36,26 @@ pub struct StateSpace {
     pub initial: Vec<(u32, f64)>,
     /// A transition may lead back to its own state. A deadlock has none.
     starts: Vec<usize>,
+    /// The state that each transition leads to.
     pub targets: Vec<u32>,
+    /// The rate of each transition.
     pub rates: Vec<f64>,
     /// For each of the plan's observables, its value in each state.
     pub observed: Vec<Vec<Word>>,
 }
 
+/// Why a search ended early.
 pub enum Halt {
     /// With the cells of each state on a shortest way there.
     Fault(Fault, Vec<Vec<Word>>),
     /// With the cells of some of the states that were found.
     TooLarge {
+        /// How many were found.
         states: usize,
+        /// At most 2000 of them.
         sample: Vec<Vec<Word>>,
     },
+    /// The observer asked for it.
     Cancelled,
 }
 
@@ -64,6 +72,7 @@ impl From<Trap> for Stop {
 }
 
 impl StateSpace {
+    /// Each state is a number below this.
     pub fn state_count(&self) -> usize {
         self.store.len()
     }
@@ -73,6 +82,7 @@ impl StateSpace {
         self.starts[state]..self.starts[state + 1]
     }
 
+    /// The value of each of the plan's cells.
     pub fn cells(&self, state: u32) -> Vec<Word> {
         self.store.cells(state).collect()
     }
@@ -102,6 +112,7 @@ struct Search<'p> {
     passes: u64,
 }
 
+/// Goes through all states that can be reached. `plan` is that of the program.
 pub fn explore(program: &Program, plan: &Exhaustive, limits: Limits, observer: &Observer) -> Result<StateSpace, Halt> {
     let (store, observed) = (Store::new(&plan.cells), vec![Vec::new(); plan.observables.len()]);
     let space = StateSpace {

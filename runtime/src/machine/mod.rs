@@ -35,8 +35,11 @@ use crate::instant;
 /// A `Note` instruction that was executed.
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
+    /// In the model's unit.
     pub time: f64,
+    /// Which note of the compiler says what it means.
     pub note: u32,
+    /// The agent, place or value that the note is about.
     pub values: [Word; 4],
 }
 

@@ -17,7 +17,7 @@ pub use self::nested::MOST_REMEMBERED;
 use self::nested::Nested;
 use self::until::Until;
 use crate::Reading;
-use crate::bytecode::{Path, Pc, Question, Word};
+use crate::bytecode::{Pc, Question, Word};
 use crate::fault::Trap;
 use crate::machine::Machine;
 

@@ -11,11 +11,14 @@ use super::{Interval, clopper_pearson};
 
 const POOLED_SHARE_OF_ALPHA: f64 = 0.8;
 
-/// `runs` includes the other two.
+/// How the runs of a probability came out.
 #[derive(Clone, Copy, Debug)]
 pub struct Counts {
+    /// The runs in which the formula held.
     pub successes: u64,
+    /// Those that reached the step limit.
     pub undecided: u64,
+    /// All runs, including the other two.
     pub runs: u64,
 }
 

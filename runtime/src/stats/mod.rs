@@ -16,16 +16,20 @@ mod times;
 use serde::{Deserialize, Serialize};
 
 pub use difference::{Counts, difference_of_probabilities};
-pub use mean::{Mean, runs_for_mean};
-pub use probability::{clopper_pearson, runs_for_probability};
-pub use threshold::{ThresholdTest, Verdict};
-pub(crate) use times::MOST_KEPT;
-pub use times::{TimeSummary, Times};
+pub(crate) use mean::{Mean, runs_for_mean};
+pub use probability::clopper_pearson;
+pub(crate) use probability::runs_for_probability;
+pub(crate) use threshold::ThresholdTest;
+pub use threshold::Verdict;
+pub use times::TimeSummary;
+pub(crate) use times::{MOST_KEPT, Times};
 
 /// The numbers from `low` to `high`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interval {
+    /// The least.
     pub low: f64,
+    /// The greatest.
     pub high: f64,
 }
 

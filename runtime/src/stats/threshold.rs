@@ -14,9 +14,12 @@ use serde::{Deserialize, Serialize};
 /// As a multiple of the mean length of the slowest test.
 const LONG_TEST: f64 = 3.0;
 
+/// The answer to `probability(...) >= t` or `<= t`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Verdict {
+    /// The claim is true.
     Holds,
+    /// It is false.
     Fails,
     /// The runs put the probability within the precision of the threshold, or too many of them were undecided.
     TooClose,

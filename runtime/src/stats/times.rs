@@ -17,10 +17,12 @@ pub struct Times {
     kept: Vec<f64>,
 }
 
+/// When a query came true, in the runs in which it did.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TimeSummary {
     /// How many times were kept, and so stand behind the other fields.
     pub samples: usize,
+    /// Their mean.
     pub mean: f64,
     /// `(level, value)` at 0.05, 0.25, 0.5, 0.75 and 0.95.
     pub quantiles: Vec<(f64, f64)>,
