@@ -12,7 +12,7 @@ use crate::monitor::uneventful_answers;
 
 pub const EXPONENTIALS: usize = 16;
 /// More steps than this in one instant, plus `STEPS_PER_TASK` for each task, are taken to have no end.
-const ZERO_TIME_STEPS: Word = 5_000_000;
+const ZERO_TIME_STEPS: Word = if cfg!(fuzzing) { 5000 } else { 5_000_000 };
 const STEPS_PER_TASK: Word = 1000;
 
 #[derive(Clone, Copy)]
