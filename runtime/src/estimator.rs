@@ -59,7 +59,7 @@ pub enum Estimate {
     },
     /// Of `expected(...)`.
     Mean {
-        /// The mean of the decided runs.
+        /// With an undecided run as the middle of the range. It is absent if there is such a run and no range.
         value: Option<f64>,
         /// Anderson's bound if the range is known. Otherwise it is Student's, which is approximate.
         interval: Option<Interval>,

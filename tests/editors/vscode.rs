@@ -47,7 +47,7 @@ fn a_lens_shows_each_kind_of_answer() {
     let answers = [
         ("sure", "1 [0.9996, 1] · 95% confidence, "),
         ("refuted", "false · 95% confidence, "),
-        ("mean", "0.3333 [0.3333, 0.3333] · "),
+        ("mean", "0.3333 [0.3333, 0.3333] (approximate) · "),
         ("proof", "true · 1 state"),
         ("fault", "error[E100]"),
     ];

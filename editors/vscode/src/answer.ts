@@ -9,7 +9,9 @@ interface Answer {
   verdict?: boolean | null;
   estimate?: number | null;
   interval?: [number, number] | null;
+  approximate?: boolean;
   runs?: number;
+  undecided?: number;
   states?: number;
   reason?: string;
 }
@@ -45,16 +47,17 @@ function describe({ queries: [answer], confidence, seed }: Report): string {
     return states === undefined ? `undecided: ${answer?.reason ?? "no answer"}` : `${String(answer?.verdict)} · ${states} state${states === "1" ? "" : "s"}`;
   }
   const runs = `${answer.runs.toLocaleString("en")} ${answer.runs === 1 ? "run" : "runs"}`;
+  const undecided = answer.undecided ? `, ${answer.undecided.toLocaleString("en")} undecided` : "";
   const partial = answer.status === "partial" ? ", partial" : "";
-  return `${valueOf(answer)} · ${rounded(100 * confidence)}% confidence, ${runs}, seed ${seed}${partial}`;
+  return `${valueOf(answer)} · ${rounded(100 * confidence)}% confidence, ${runs}${undecided}, seed ${seed}${partial}`;
 }
 
-function valueOf({ kind, verdict, estimate, interval }: Answer): string {
+function valueOf({ kind, verdict, estimate, interval, approximate }: Answer): string {
   if (kind === "threshold") {
     return String(verdict ?? "undecided");
   }
   const value = typeof estimate === "number" ? rounded(estimate) : "undecided";
-  return interval ? `${value} [${interval.map(rounded).join(", ")}]` : value;
+  return interval ? `${value} [${interval.map(rounded).join(", ")}]${approximate ? " (approximate)" : ""}` : value;
 }
 
 /** Four digits, or all those before the point. */

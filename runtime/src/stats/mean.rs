@@ -67,9 +67,15 @@ impl Mean {
         }
     }
 
-    /// The mean of the decided runs.
+    /// An undecided run counts as the middle of the range, and without a range there is no telling. Leaving it out
+    /// would favour short runs.
     pub fn estimate(&self) -> Option<f64> {
-        self.decided.mean()
+        let mean = self.decided.mean()?;
+        if self.undecided == 0 {
+            return Some(mean);
+        }
+        let share = self.undecided as f64 / (self.decided.count() + self.undecided) as f64;
+        self.range.map(|range| mean + share * (range.low.midpoint(range.high) - mean))
     }
 
     /// With a known range there is always an interval, and undecided runs count as the worst end each way. More runs
@@ -89,7 +95,7 @@ impl Mean {
     }
 
     fn anderson_interval(&self, range: Interval) -> Interval {
-        let Some(mean) = self.estimate().filter(|mean| mean.is_finite()) else { return range };
+        let Some(mean) = self.decided.mean().filter(|mean| mean.is_finite()) else { return range };
         Interval {
             low: self.lowest_mean(mean, range.low, &self.largest),
             high: -self.lowest_mean(-mean, -range.high, &self.negated_smallest) + 0.0, // Adding zero turns -0 into 0.
@@ -234,6 +240,13 @@ mod tests {
         for third in [None, Some(f64::INFINITY), Some(f64::NAN)] {
             assert_eq!(mean_of(None, 3, 0.95, &[Some(1.0), Some(2.0), third]).interval(), None);
         }
+    }
+
+    #[test]
+    fn an_undecided_run_is_not_left_out_of_the_estimate() {
+        let samples = [Some(-3.0), Some(-1.0), None, None];
+        assert_eq!(mean_of(Some(RANGE), 4, 0.95, &samples).estimate(), Some((-3.0 - 1.0 + 2.0 + 2.0) / 4.0));
+        assert_eq!(mean_of(None, 4, 0.95, &samples).estimate(), None);
     }
 
     #[test]
