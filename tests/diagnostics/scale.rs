@@ -68,6 +68,12 @@ fn deeper_nesting_is_refused() {
 }
 
 #[test]
+fn a_clock_whose_owner_depends_on_clocks_is_checked_in_good_time() {
+    let owner = format!("{}r{}", "(".repeat(100), ".c >= 1 ? r : r)".repeat(100));
+    assert_eq!(errors(&format!("agent R {{ clock c; }} deploy r: R; query q = probability({owner}.c >= 1);")), []);
+}
+
+#[test]
 fn long_chains_of_declarations_are_accepted() {
     let deep_call = format!("fn f#() -> int {{ return f$(){}; }}", " + 0".repeat(990));
     for source in [

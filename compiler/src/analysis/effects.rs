@@ -78,6 +78,7 @@ impl Effects {
         if let Some(binder) = expr.binder() {
             self.add_domain(world, &binder.domain, span);
         }
+        let mut parts = expr.children();
         match &expr.kind {
             ExprKind::Var(var, _) => self.add_read(Resource::Var(*var), span),
             ExprKind::PlaceOf(agent) | ExprKind::Is(agent, _) => self.add_agent_read(agent, span),
@@ -87,17 +88,19 @@ impl Effects {
             ExprKind::Pick(..) | ExprKind::Flip(_) | ExprKind::Draw(_) => self.chance = self.chance.or(Some(span)),
             ExprKind::Call(function, _) => self.merge(&world[*function].effects),
             ExprKind::CompareTime(comparison, pair) => {
-                let raw_time = self.raw_time;
-                self.add(world, &pair[0]);
-                self.raw_time = raw_time;
+                let [clock, bound] = &**pair;
+                self.time.get_or_insert(clock.span);
+                if let ExprKind::Var(var, _) = clock.kind {
+                    self.add_read(Resource::Var(var), clock.span);
+                }
                 if !matches!(comparison, Comparison::Ge | Comparison::Lt) {
                     self.lax_time.get_or_insert(span);
                 }
-                return pair[0].children().into_iter().chain([&pair[1]]).for_each(|child| self.add(world, child));
+                parts = clock.children().into_iter().chain([bound]).collect();
             }
             _ => {}
         }
-        crate::with_stack(|| expr.children().into_iter().for_each(|child| self.add(world, child)));
+        crate::with_stack(|| parts.into_iter().for_each(|child| self.add(world, child)));
     }
 
     pub fn add_block(&mut self, world: &World, block: &Block) {

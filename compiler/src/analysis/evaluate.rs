@@ -40,6 +40,8 @@ pub enum EvaluationError {
     /// With the offending value.
     Fault(Span, Problem, Word),
     OutOfFuel,
+    /// An `array[Place]` can outgrow the limit in the space that it is used in.
+    TooLarge(Span),
     /// The code reads state, or has an error that was reported.
     Unknown,
 }
@@ -106,6 +108,9 @@ impl<'a> Evaluator<'a> {
     fn value(&mut self, expr: &Expr) -> Outcome<Value> {
         Ok(match &expr.kind {
             ExprKind::Table(words) => Value::Array(words.clone()),
+            ExprKind::List(_) | ExprKind::Filled(_) if self.world.words(&expr.ty) > MAX_ARRAY_CELLS => {
+                return Err(EvaluationError::TooLarge(expr.span).into());
+            }
             ExprKind::List(items) => {
                 let mut words = Vec::new();
                 for item in items {
@@ -119,9 +124,8 @@ impl<'a> Evaluator<'a> {
                 Value::Array(element.words().iter().copied().cycle().take(count).collect())
             }
             ExprKind::Local(local) => self.local(*local)?.clone(),
-            ExprKind::Index(pair) => {
-                let array = self.value(&pair[0])?;
-                let offset = self.offset(pair)?;
+            ExprKind::Index(_) => {
+                let (array, offset) = (self.value(expr.root())?, self.offset_in_root(expr)?);
                 let words = &array.words()[offset..][..self.world.words(&expr.ty)];
                 if expr.ty.is_array() { Value::Array(words.into()) } else { Value::Scalar(words[0]) }
             }
@@ -197,15 +201,18 @@ impl<'a> Evaluator<'a> {
         self.locals.iter_mut().rfind(|(id, _)| *id == local).map_or_else(unknown, |(_, value)| Ok(value))
     }
 
-    /// Where `array[index]` starts within the array.
-    fn offset(&mut self, [array, index]: &[Expr; 2]) -> Outcome<usize> {
+    /// Where a chain of indices leads to within the array at its root.
+    fn offset_in_root(&mut self, part: &Expr) -> Outcome<usize> {
+        let ExprKind::Index(pair) = &part.kind else { return Ok(0) };
+        let [array, index] = &**pair;
         let Type::Array { index: index_type, element } = &array.ty else { return unknown() };
+        let start = self.offset_in_root(array)?;
         let (first, count, value) =
             (index_type.first_index(), self.world.count(index_type) as Word, self.scalar(index)?);
         if !(first..first + count).contains(&value) {
             return fault(index.span, Problem::OutOfBounds(first as i32, (first + count - 1) as i32), value);
         }
-        Ok((value - first) as usize * self.world.words(element))
+        Ok(start + (value - first) as usize * self.world.words(element))
     }
 
     fn burn(&mut self, amount: u64) -> Outcome<()> {
@@ -243,6 +250,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn aggregate(&mut self, fold: Fold, binder: &Binder, body: &Expr, span: Span) -> Outcome<Word> {
+        if let (Fold::Count, Domain::All(ty @ Type::Place(_)), None, Some(1)) =
+            (fold, &binder.domain, &binder.filter, body.as_const())
+        {
+            return Ok(self.world.count(ty) as Word);
+        }
         let add = if body.ty == Type::Real { Operation::AddReal } else { Operation::AddInt };
         let better = if matches!(fold, Fold::Min | Fold::ArgMin) { Comparison::Lt } else { Comparison::Gt };
         let (depth, mut count, mut total, mut best) = (self.locals.len(), 0, Word::from(fold == Fold::All), 0);
@@ -345,7 +357,7 @@ impl<'a> Evaluator<'a> {
 
     fn assign(&mut self, target: &Expr, operation: Option<Operation>, value: &Expr, span: Span) -> Outcome<()> {
         let ExprKind::Local(local) = target.root().kind else { return unknown() };
-        let offset = self.target_offset(target)?;
+        let offset = self.offset_in_root(target)?;
         let mut value = self.value(value)?;
         let slot = self.local(local)?;
         if let Some(operation) = operation {
@@ -357,13 +369,6 @@ impl<'a> Evaluator<'a> {
             scalar => *scalar = value,
         }
         Ok(())
-    }
-
-    fn target_offset(&mut self, target: &Expr) -> Outcome<usize> {
-        match &target.kind {
-            ExprKind::Index(pair) => Ok(self.target_offset(&pair[0])? + self.offset(pair)?),
-            _ => Ok(0),
-        }
     }
 }
 

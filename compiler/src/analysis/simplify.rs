@@ -25,8 +25,11 @@ pub fn is_static(world: &World, expr: &Expr, locals: &mut Vec<LocalId>) -> bool 
         ExprKind::Call(function, _) => world[*function].effects.dynamic().is_none(),
         ExprKind::Aggregate(_, binder, _) => {
             locals.push(binder.local);
-            matches!(binder.domain, Domain::Range(..) | Domain::Neighbors(_) | Domain::Listed(_))
-                || matches!(binder.domain, Domain::All(Type::Enum(_) | Type::Place(_)))
+            match &binder.domain {
+                Domain::Range(..) | Domain::Neighbors(_) | Domain::Listed(_) | Domain::All(Type::Enum(_)) => true,
+                Domain::All(Type::Place(space)) => *space != SpaceId::ANY,
+                _ => false,
+            }
         }
         ExprKind::Me
         | ExprKind::Now
@@ -104,9 +107,7 @@ impl Simplifier<'_> {
         let graph = &self.world[space].map.graph;
         let origin = match &**ends {
             [origin, target] if target.is_local(binder.local) => origin,
-            [target, origin] if target.is_local(binder.local) && graph.links().iter().all(|link| link.two_way) => {
-                origin
-            }
+            [target, origin] if target.is_local(binder.local) && graph.is_two_way() => origin,
             _ => return None,
         };
         let varies = origin.contains(&|part| part.is_local(binder.local));

@@ -267,11 +267,7 @@ impl Checker<'_> {
                 }
                 Some(arg) if *by_ref => self.reference(arg, &ty),
                 Some(arg) => self.typed(arg, &ty),
-                None => {
-                    let mut default = param.default.clone()?;
-                    instantiation.expr(&mut default);
-                    default
-                }
+                None => param.default_in(&mut instantiation),
             };
             self.forbid_writes(&value, "a protocol's argument");
             args.push(value);

@@ -46,21 +46,12 @@ impl Checker<'_> {
         let (name, params) = (self.world[function].name.clone(), self.function_params[&function].clone());
         let Some(given) = self.match_parameters(&name, &params, args, span) else { return Expr::invalid(span) };
 
-        // The first argument of a generic type fixes the space for the others.
-        let (mut space, mut checked) = (None, Vec::from_iter(receiver));
-        for (param, arg) in params.iter().zip(given) {
-            let expected = Instantiation::new(&mut self.world, space).ty(&param.ty);
-            let found =
-                arg.map(|arg| self.expr(arg, Some(&expected))).or(param.default.clone()).unwrap_or(Expr::invalid(span));
-            space = space.or_else(|| matching_space(&param.ty, &found.ty));
-            let wanted = Instantiation::new(&mut self.world, space).ty(&param.ty);
-            checked.push(self.convert(found, &wanted));
-        }
+        let (space, args) = self.function_arguments(&params, &given);
         if self.world[function].is_generic() {
             let Some(space) = space else {
                 let error =
                     Diagnostic::new(Code::TypeMismatch, format!("no argument tells `{name}` which space `Place` is"));
-                let is_reported = checked.iter().any(|arg| arg.ty == Type::Invalid);
+                let is_reported = args.iter().any(|arg| arg.ty == Type::Invalid);
                 return if is_reported { Expr::invalid(span) } else { self.invalid(error.label(span, "in this call")) };
             };
             if let Some(usage) = self.world[function].effects.coordinates {
@@ -71,7 +62,30 @@ impl Checker<'_> {
             }
         }
         let function = Instantiation::new(&mut self.world, space).function(function);
-        Expr::new(ExprKind::Call(function, checked), self.world[function].returns.clone(), span)
+        let call = ExprKind::Call(function, receiver.into_iter().chain(args).collect());
+        Expr::new(call, self.world[function].returns.clone(), span)
+    }
+
+    /// With the space that `Place` stands for, which the first argument that has one fixes for all.
+    fn function_arguments(
+        &mut self,
+        params: &[Parameter],
+        given: &[Option<&ast::Expr>],
+    ) -> (Option<SpaceId>, Vec<Expr>) {
+        let (mut space, mut found) = (None, Vec::new());
+        for (param, arg) in params.iter().zip(given) {
+            let expected = Instantiation::new(&mut self.world, space).ty(&param.ty);
+            let arg = arg.map(|arg| self.expr(arg, Some(&expected)));
+            space = space.or_else(|| matching_space(&param.ty, &arg.as_ref()?.ty));
+            found.push(arg);
+        }
+        let args = params.iter().zip(found).map(|(param, arg)| {
+            let mut instantiation = Instantiation::new(&mut self.world, space);
+            let wanted = instantiation.ty(&param.ty);
+            let arg = arg.unwrap_or_else(|| param.default_in(&mut instantiation));
+            self.convert(arg, &wanted)
+        });
+        (space, args.collect())
     }
 
     pub(super) fn match_parameters<'e>(

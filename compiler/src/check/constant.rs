@@ -5,6 +5,8 @@ use cpss_runtime::bytecode::Word;
 
 use super::Checker;
 use super::names::Meaning;
+use super::purity::blame;
+use super::types::too_many_cells;
 use crate::analysis::{Effects, EvaluationError, Evaluator, Simplifier, is_static};
 use crate::model::*;
 
@@ -140,6 +142,10 @@ impl Checker<'_> {
         if !is_static(&self.world, &expr, &mut Vec::new()) {
             return self.invalid(self.not_constant(&expr, what));
         }
+        // The default of an `array[Place]` has no size yet. It is folded where it is used.
+        if ty.is_open() {
+            return expr;
+        }
         self.simplify(&mut expr);
         match Evaluator::new(&self.world, &mut self.routers, MAX_EVALUATION_STEPS).stored(&expr, ty) {
             Ok(value) => value.into_expr(ty.clone(), span),
@@ -151,9 +157,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn not_constant(&self, expr: &Expr, what: &str) -> Diagnostic {
-        let cause = Effects::of(&self.world, expr).dynamic().unwrap_or(expr.span);
+        let effects = Effects::of(&self.world, expr);
         let error = Diagnostic::new(Code::NotConstant, format!("{what} must be known before a run starts"));
-        super::purity::blame(error, expr, cause, "can differ between or during runs")
+        match (effects.dynamic(), effects.any_place) {
+            (None, Some(cause)) => blame(error, expr, cause, "differs from one space to another"),
+            (cause, _) => blame(error, expr, cause.unwrap_or(expr.span), "can differ between or during runs"),
+        }
     }
 
     pub(super) fn report_evaluation(&mut self, error: &EvaluationError, whole: Span, context: &str) {
@@ -166,6 +175,7 @@ impl Checker<'_> {
                 Diagnostic::new(Code::Limit, format!("this takes more than {MAX_EVALUATION_STEPS} steps to evaluate"))
                     .label(whole, context)
             }
+            EvaluationError::TooLarge(span) => too_many_cells().label(*span, "this has more").label(whole, context),
             EvaluationError::Unknown if !self.errors.is_empty() => return,
             EvaluationError::Unknown => {
                 Diagnostic::new(Code::NotConstant, "this cannot be evaluated before a run").label(whole, context)

@@ -5,7 +5,7 @@ use cpss_grammar::{Code, Diagnostic, MAX_ARRAY_DIMENSIONS, Span};
 
 use super::Checker;
 use super::names::Meaning;
-use super::types::MAX_ARRAY_CELLS;
+use super::types::too_many_cells;
 use crate::model::*;
 
 impl Checker<'_> {
@@ -99,12 +99,12 @@ impl Checker<'_> {
     fn list(&mut self, items: &[ast::Expr], expected: Option<&Type>, span: Span) -> Expr {
         if let Some(ty @ Type::Array { index, element }) = expected {
             let count = self.world.count(index);
-            if items.len() != count || !self.is_concrete(index) {
+            if items.len() != count || index.is_open() {
                 let error = Diagnostic::new(
                     Code::TypeMismatch,
                     format!("expected `{}`, found a list of {}", self.show(ty), items.len()),
                 );
-                let needed = if self.is_concrete(index) {
+                let needed = if !index.is_open() {
                     format!("needs {count} elements")
                 } else {
                     "needs one value for all".to_owned()
@@ -122,16 +122,11 @@ impl Checker<'_> {
         } else if element == Type::Invalid {
             return Expr::invalid(span);
         } else if self.world.words(&element).saturating_mul(items.len()) > MAX_ARRAY_CELLS {
-            let error = Diagnostic::new(Code::Limit, format!("an array has at most {MAX_ARRAY_CELLS} cells"));
-            return self.invalid(error.label(span, "this list has more"));
+            return self.invalid(too_many_cells().label(span, "this list has more"));
         }
         let ty =
             Type::Array { index: Box::new(Type::Range(0, items.len() as i32 - 1)), element: Box::new(element.clone()) };
         Expr::new(ExprKind::List(items.into_iter().map(|item| self.convert(item, &element)).collect()), ty, span)
-    }
-
-    fn is_concrete(&self, index: &Type) -> bool {
-        !index.is_generic() && *index != Type::Agent(ClassId::PEER)
     }
 
     fn conditional(&mut self, [guard, then, otherwise]: &[ast::Expr; 3], expected: Option<&Type>, span: Span) -> Expr {

@@ -16,6 +16,15 @@ pub struct Parameter {
     pub default: Option<Expr>,
 }
 
+impl Parameter {
+    /// What stands for an argument that is left out.
+    pub fn default_in(&self, instantiation: &mut Instantiation) -> Expr {
+        let mut default = self.default.clone().unwrap_or(Expr::invalid(self.span));
+        instantiation.expr(&mut default);
+        default
+    }
+}
+
 impl Checker<'_> {
     pub(super) fn parameter(&mut self, param: &ast::Param, ty: Type) -> Parameter {
         let default = param.default.as_ref().map(|default| self.constant(default, &ty, "a default"));

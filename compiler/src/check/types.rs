@@ -8,8 +8,6 @@ use super::names::Meaning;
 use super::{Checker, Entity};
 use crate::model::*;
 
-pub const MAX_ARRAY_CELLS: usize = 50_000_000;
-
 impl Checker<'_> {
     pub(super) fn ty(&mut self, ty: &ast::Type) -> Type {
         let unsuitable =
@@ -46,8 +44,7 @@ impl Checker<'_> {
                         index_syntax.span,
                     )
                 } else if self.world.words(&array) > MAX_ARRAY_CELLS {
-                    Diagnostic::new(Code::Limit, format!("an array has at most {MAX_ARRAY_CELLS} cells"))
-                        .label(*span, "this has more")
+                    too_many_cells().label(*span, "this has more")
                 } else {
                     return array;
                 }
@@ -129,4 +126,8 @@ impl Checker<'_> {
         let error = Diagnostic::new(Code::TypeMismatch, message).label(value.span, label).hint(hint);
         self.invalid(error).ty
     }
+}
+
+pub fn too_many_cells() -> Diagnostic {
+    Diagnostic::new(Code::Limit, format!("an array has at most {MAX_ARRAY_CELLS} cells"))
 }

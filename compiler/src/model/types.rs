@@ -2,6 +2,8 @@
 
 use cpss_runtime::bytecode::{Word, to_real};
 
+pub(crate) const MAX_ARRAY_CELLS: usize = 50_000_000;
+
 macro_rules! ids {
     ($($name:ident),*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -109,5 +111,10 @@ impl Type {
 
     pub fn is_generic(&self) -> bool {
         self.contains(&|ty| *ty == Type::Place(SpaceId::ANY))
+    }
+
+    /// Whether it has `Place` or `Peer` in it, so that its size is known only where its code is used.
+    pub(crate) fn is_open(&self) -> bool {
+        self.is_generic() || self.contains(&|ty| *ty == Type::Agent(ClassId::PEER))
     }
 }
