@@ -4,6 +4,7 @@ mod cases;
 #[path = "../common/mod.rs"]
 mod common;
 mod harness;
+mod lengths;
 mod mutation;
 mod scale;
 mod shipped;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cpss_grammar::ast::{self, Name};
 use cpss_grammar::{Code, Diagnostic, Span};
+use cpss_maps::Graph;
 use cpss_runtime::bytecode::{Word, from_real};
 
 use super::constant::MAX_EVALUATION_STEPS;
@@ -60,14 +61,36 @@ impl Checker<'_> {
         }
     }
 
-    /// Lengths that `with` gives are checked even if nothing declares or reads them.
-    pub(super) fn require_set_lengths(&mut self, space: SpaceId) {
+    /// Computes the lengths where they count although nothing declares or reads them: those that `with` gives, and
+    /// those that choose among several links to one neighbour, if the model can tell its links apart.
+    pub(super) fn require_unread_lengths(&mut self, space: SpaceId) {
         let owner = Owner::Link(space);
-        if let Some((_, value)) = self.settings_of(owner, "length").first()
-            && self.declarations.member(owner, "length").is_none()
-        {
-            self.require_lengths(space, value.span);
+        if self.declarations.member(owner, "length").is_some() {
+            return;
         }
+        if let Some((_, value)) = self.settings_of(owner, "length").first() {
+            self.require_lengths(space, value.span);
+        } else if self.declarations.member_names(owner).next().is_some()
+            && self.has_lengths(space)
+            && has_parallel_links(&self.world[space].map.graph)
+        {
+            self.require_lengths(space, self.world[space].span);
+        }
+    }
+
+    /// Whether the model or the map gives constant lengths to this space, or to one that it is a part of.
+    fn has_lengths(&self, space: SpaceId) -> bool {
+        let whole = |part: &SpaceId| Some(self.spaces.get(part)?.whole.as_ref()?.space);
+        std::iter::successors(Some(space), whole).any(|space| {
+            let owner = Owner::Link(space);
+            match self.declarations.member(owner, "length") {
+                Some((definition, _)) => matches!(definition, Definition::Attr(_)),
+                None => {
+                    self.world[space].table(owner).column("length").is_some()
+                        || self.spaces.get(&space).is_some_and(|data| !data.settings(owner, "length").is_empty())
+                }
+            }
+        })
     }
 
     /// For generic code at `usage` that reads `x` or `y`, and is applied to `space` at `span`.
@@ -119,7 +142,7 @@ impl Checker<'_> {
         if !self.require(Entity::Topology(space), span) || !self.spaces.contains_key(&space) {
             return;
         }
-        self.scope = Scope::of(owner);
+        self.scope = Scope { defining: Some(Definition::Attr(attr)), ..Scope::of(owner) };
         let computed = match self.declarations.attrs.get(&attr).copied() {
             Some(declaration) => self.declared_values(owner, space, declaration),
             None => self.implied_values(owner, space, &Name { text: name.clone(), span }),
@@ -132,7 +155,7 @@ impl Checker<'_> {
     }
 
     fn implied_values(&mut self, owner: Owner, space: SpaceId, name: &Name) -> Option<(Type, Vec<Word>)> {
-        if let Some((attr, _)) = self.attr_of_whole(owner, name) {
+        if let Some(attr) = self.attr_of_whole(owner, name) {
             let ty = self.require(Entity::Attr(attr), name.span).then(|| self.world[attr].ty.clone())?;
             let mut column = self.set_values(owner, name, &ty)?;
             self.inherit(owner, name, &ty, &mut column)?;
@@ -170,7 +193,7 @@ impl Checker<'_> {
         space: SpaceId,
         declaration: &'_ ast::Attr,
     ) -> Option<(Type, Vec<Word>)> {
-        let ast::Attr { name, value, .. } = declaration;
+        let name = &declaration.name;
         if owner == Owner::Place(space)
             && self.world[space].map.grid.is_some()
             && matches!(name.text.as_str(), "x" | "y")
@@ -181,14 +204,7 @@ impl Checker<'_> {
             );
             return None;
         }
-        let (ty, column) = match value.as_ref().map(|value| (&value.kind, value.span)) {
-            Some((ast::ExprKind::Call(callee, args), span)) => match self.built_in_name(callee) {
-                Some(function) if function.text == "column" => self.column_call(owner, declaration, args, span),
-                Some(function) if function.text == "sample" => self.sample_call(owner, declaration, args, span),
-                _ => self.plain_values(owner, space, declaration),
-            },
-            _ => self.plain_values(owner, space, declaration),
-        }?;
+        let (ty, column) = self.column_of(owner, space, declaration)?;
         Some((ty, self.complete(owner, name, column)?))
     }
 
@@ -214,7 +230,7 @@ impl Checker<'_> {
         None
     }
 
-    fn plain_values(&mut self, owner: Owner, space: SpaceId, attr: &ast::Attr) -> Option<(Type, Column)> {
+    pub(super) fn plain_values(&mut self, owner: Owner, space: SpaceId, attr: &ast::Attr) -> Option<(Type, Column)> {
         let (name, table) = (&attr.name, self.world[space].table(owner).clone());
         let (ty, default) = self.type_and_value(attr, attr.value.as_ref())?;
         let mut column = self.set_values(owner, name, &ty)?;
@@ -312,4 +328,9 @@ impl Checker<'_> {
         };
         self.report(Diagnostic::new(Code::Space, error).label(span, "a length is finite and not negative"));
     }
+}
+
+fn has_parallel_links(graph: &Graph) -> bool {
+    let arcs = graph.links().iter().map(|link| 1 + usize::from(link.two_way && link.from != link.to));
+    arcs.sum::<usize>() > (0..graph.places() as u32).map(|place| graph.neighbors(place).len()).sum()
 }

@@ -1,7 +1,7 @@
 //! The values of an attribute that are not computed from an expression: those of a file, those of the space that this
 //! one is a part of, and a sample.
 
-use cpss_grammar::ast::{self, Arg, Name};
+use cpss_grammar::ast::{self, Name};
 use cpss_grammar::{Code, Diagnostic, Span, did_you_mean};
 use cpss_runtime::bytecode::{Word, from_real};
 
@@ -15,23 +15,31 @@ use crate::model::*;
 /// These can only be the whole value of an attribute.
 pub const COLUMN_FUNCTIONS: [&str; 2] = ["column", "sample"];
 
+/// The argument for each parameter, if there is one.
+type Given<'e> = [Option<&'e ast::Expr>];
+
 impl Checker<'_> {
-    /// The attribute of this name in the space that `owner`'s is a part of, and the index there of each instance.
-    pub(super) fn attr_of_whole(&mut self, owner: Owner, name: &Name) -> Option<(AttrId, Vec<u32>)> {
-        let (Owner::Place(space) | Owner::Link(space)) = owner else { return None };
-        let whole = self.spaces.get(&space)?.whole.clone()?;
-        let (outer, indices) = match owner {
-            Owner::Link(_) => (Owner::Link(whole.space), whole.links),
-            _ => (Owner::Place(whole.space), whole.places),
-        };
+    /// The attribute of this name in the space that `owner`'s is a part of.
+    pub(super) fn attr_of_whole(&mut self, owner: Owner, name: &Name) -> Option<AttrId> {
+        let (outer, _) = self.whole_of(owner)?;
         let (Definition::Attr(attr), declared_at) = self.member_or_implied(outer, name)? else { return None };
         self.used.insert(declared_at);
-        Some((attr, indices))
+        Some(attr)
+    }
+
+    /// The places or links of the space that `owner`'s is a part of, and the index there of each of its own.
+    fn whole_of(&self, owner: Owner) -> Option<(Owner, &[u32])> {
+        let (Owner::Place(space) | Owner::Link(space)) = owner else { return None };
+        let whole = self.spaces.get(&space)?.whole.as_ref()?;
+        Some(match owner {
+            Owner::Link(_) => (Owner::Link(whole.space), &whole.links),
+            _ => (Owner::Place(whole.space), &whole.places),
+        })
     }
 
     /// Fills the empty cells from the whole space, if that has the attribute.
     pub(super) fn inherit(&mut self, owner: Owner, name: &Name, ty: &Type, cells: &mut Column) -> Option<()> {
-        let Some((attr, indices)) = self.attr_of_whole(owner, name) else { return Some(()) };
+        let Some(attr) = self.attr_of_whole(owner, name) else { return Some(()) };
         if !self.require(Entity::Attr(attr), name.span) || self.world[attr].ty == Type::Invalid {
             return None;
         } else if self.world[attr].ty != *ty {
@@ -42,20 +50,34 @@ impl Checker<'_> {
             self.report(error);
             return None;
         }
-        let values = indices.into_iter().map(|index| self.world[attr].values[index as usize]);
+        let (_, indices) = self.whole_of(owner)?;
+        let values = indices.iter().map(|index| self.world[attr].values[*index as usize]);
         cells.iter_mut().zip(values).for_each(|(cell, value)| *cell = cell.or(Some(value)));
         Some(())
     }
 
+    /// The values of an attribute whose whole value is a call of one of [`COLUMN_FUNCTIONS`], or else its plain ones.
+    pub(super) fn column_of(&mut self, owner: Owner, space: SpaceId, attr: &ast::Attr) -> Option<(Type, Column)> {
+        if let Some(ast::Expr { kind: ast::ExprKind::Call(callee, args), span, .. }) = &attr.value {
+            match self.built_in_name(callee).map(|name| name.text.as_str()) {
+                Some("column") => {
+                    let given =
+                        self.match_arguments("column", &[("name", false), ("otherwise", false)], args, *span)?;
+                    return self.named_column(owner, attr, &given);
+                }
+                Some("sample") => {
+                    let params = [("count", true), ("among", false), ("seed", false)];
+                    let given = self.match_arguments("sample", &params, args, *span)?;
+                    return self.sample(owner, attr, &given, *span);
+                }
+                _ => {}
+            }
+        }
+        self.plain_values(owner, space, attr)
+    }
+
     /// `column(name, otherwise = VALUE)`: a column of the file that has another name, or gaps.
-    pub(super) fn column_call(
-        &mut self,
-        owner: Owner,
-        attr: &ast::Attr,
-        args: &[Arg],
-        span: Span,
-    ) -> Option<(Type, Column)> {
-        let given = self.match_arguments("column", &[("name", false), ("otherwise", false)], args, span)?;
+    fn named_column(&mut self, owner: Owner, attr: &ast::Attr, given: &Given) -> Option<(Type, Column)> {
         let name = match given[0] {
             Some(name) => Name { text: self.constant_string(name)?, span: name.span },
             None => attr.name.clone(),
@@ -71,15 +93,7 @@ impl Checker<'_> {
     }
 
     /// `sample(count, among = GUARD, seed = 1)`: true for that many instances, the same ones in every run.
-    pub(super) fn sample_call(
-        &mut self,
-        owner: Owner,
-        attr: &ast::Attr,
-        args: &[Arg],
-        span: Span,
-    ) -> Option<(Type, Column)> {
-        let given =
-            self.match_arguments("sample", &[("count", true), ("among", false), ("seed", false)], args, span)?;
+    fn sample(&mut self, owner: Owner, attr: &ast::Attr, given: &Given, span: Span) -> Option<(Type, Column)> {
         let (count, seed) = (self.constant_word(given[0]?, &Type::Int, "the size of a sample")?, self.seed(given[2])?);
         if let Some(declared) = attr.ty.as_ref().map(|ty| self.ty(ty)) {
             self.convert(Expr::bool(true, span), &declared);

@@ -70,6 +70,11 @@ impl Declarations<'_> {
         self.names.get(&owner).into_iter().flat_map(|names| names.keys().map(String::as_str))
     }
 
+    /// Whether it is an attribute that was entered at its first use, and that nothing declares.
+    pub fn is_implied(&self, definition: Definition) -> bool {
+        matches!(definition, Definition::Attr(attr) if !self.attrs.contains_key(&attr))
+    }
+
     pub fn outcome(&self, class: ClassId, name: &str) -> Option<usize> {
         self.missions.get(class.index())?.get_index_of(name)
     }

@@ -60,7 +60,7 @@ impl Checker<'_> {
         };
         match referent {
             // An implied attribute, such as `x`, is defined at its first use.
-            Referent::Definition(Definition::Attr(attr)) if !self.declarations.attrs.contains_key(attr) => symbol,
+            Referent::Definition(definition) if self.declarations.is_implied(*definition) => symbol,
             _ => Symbol { declared_at, ..symbol },
         }
     }

@@ -151,12 +151,12 @@ impl<'a> Checker<'a> {
             self.require(entity, Span::default());
         }
         let behaviours = (0..self.world.classes.len()).map(|class| self.behaviour(ClassId::new(class))).collect();
-        for space in (0..self.world.spaces.len()).map(SpaceId::new) {
-            self.require_set_lengths(space);
-        }
         (0..self.world.groups.len()).for_each(|group| self.deployment(GroupId::new(group)));
         let environment = self.environment(items);
         let queries = self.queries(items);
+        for space in (0..self.world.spaces.len()).map(SpaceId::new) {
+            self.require_unread_lengths(space);
+        }
         let index = self.take_index();
         if !self.errors.is_empty() {
             // What an error hides can look unused.

@@ -38,12 +38,12 @@ pub struct Scope {
     pub locals: Vec<Local>,
     /// What `self` or `here` is.
     pub me: Option<Owner>,
-    /// The members of `me` hide globals; elsewhere they are only a fallback.
+    /// The members of `me` hide globals, as they do everywhere but in the `with` of a `deploy`.
     pub members_first: bool,
     /// The protocol, and the class of its peers.
     pub protocol: Option<(ProtocolId, ClassId)>,
-    /// The variable being initialised, which does not hide a global of its name.
-    pub defining: Option<VarId>,
+    /// The variable or attribute being given its value, which does not hide a global of its name.
+    pub defining: Option<Definition>,
     /// Set inside a function.
     pub returns: Option<Type>,
     /// The type `Place` may be used.
@@ -54,7 +54,7 @@ pub struct Scope {
 
 impl Scope {
     pub fn of(owner: Owner) -> Scope {
-        Scope { me: Some(owner), members_first: matches!(owner, Owner::Agent(_)), ..Scope::default() }
+        Scope { me: Some(owner), members_first: true, ..Scope::default() }
     }
 }
 
@@ -92,15 +92,25 @@ impl Checker<'_> {
         }
         match declared {
             Some(found) => Some(self.own_member(name, found, name.span)),
-            None => self.built_in_value(name).inspect(|meaning| self.note_built_in(name, meaning)),
+            None => {
+                let built_in = self.built_in_value(name).inspect(|meaning| self.note_built_in(name, meaning));
+                built_in.or_else(|| self.implied_member(name))
+            }
         }
+    }
+
+    /// In a space, an attribute that it has without declaring it, such as `x`. It hides no other name.
+    fn implied_member(&mut self, name: &Name) -> Option<Meaning> {
+        let owner = self.scope.me.filter(|owner| matches!(owner, Owner::Place(_) | Owner::Link(_)))?;
+        let found = self.member_or_implied(owner, name)?;
+        Some(self.own_member(name, found, name.span))
     }
 
     /// The declaration that a name refers to, unless it is a local, a place or an enum's member.
     pub(super) fn definition(&self, name: &Name) -> Option<(Definition, Span)> {
         let member = |owner: Owner| {
             let found = self.declarations.member(owner, &name.text);
-            found.filter(|(definition, _)| Some(*definition) != self.scope.defining.map(Definition::Var))
+            found.filter(|(found, _)| Some(*found) != self.scope.defining && !self.declarations.is_implied(*found))
         };
         let is_library = self.sources.file(name.span.file).is_library;
         let in_protocol = self.scope.protocol.and_then(|(protocol, _)| member(Owner::Protocol(protocol)));

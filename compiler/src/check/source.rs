@@ -17,7 +17,6 @@ use crate::model::*;
 const SOURCES: [&str; 6] = ["grid", "city", "office", "load", "restrict", "largest_component"];
 
 /// The space that another is a part of, and the index there of each of the part's places and links.
-#[derive(Clone)]
 pub struct Whole {
     pub space: SpaceId,
     pub places: Vec<u32>,
@@ -116,9 +115,10 @@ impl Checker<'_> {
     fn largest_component(&mut self, args: &[Arg], span: Span) -> Option<Source> {
         let [whole] = self.arguments("largest_component", ["space"], args, span)?;
         let (space, places) = match whole.as_name() {
-            Some(_) => self
-                .whole_space(whole)
-                .map(|space| (space, Vec::from_iter(0..self.world[space].map.graph.places() as u32)))?,
+            Some(_) => {
+                let space = self.whole_space(whole)?;
+                return Some(Source::Part(space, self.world[space].map.graph.largest_strong_component()));
+            }
             None => match crate::with_stack(|| self.source(whole))? {
                 Source::Made(recipe @ Recipe::LargestComponent(_)) => return Some(Source::Made(recipe)),
                 Source::Made(recipe) => return Some(Source::Made(Recipe::LargestComponent(Box::new(recipe)))),

@@ -42,42 +42,8 @@ impl<'a> Checker<'a> {
         self.apply_removals(space, &mut data.whole);
         let mut graph = self.world[space].map.graph.clone();
         let mut ids = std::mem::take(&mut self.world[space].map.ids);
-        let is_grid = self.world[space].map.grid.is_some();
-        for member in &declaration.members {
-            let SpaceMember::Places { places, .. } = member else { continue };
-            for name in places.iter().filter_map(Place::as_name).filter(|_| !is_grid) {
-                let (index, _) = Arc::make_mut(&mut ids).insert_full(name.text.clone());
-                self.note_declaration(name, Referent::Value(Type::Place(space), index));
-            }
-        }
-        for member in &declaration.members {
-            let SpaceMember::Places { places, with, .. } = member else { continue };
-            let indices = places.iter().map_while(|place| match place {
-                Place::Name(name) if !is_grid => ids.get_index_of(&name.text).map(|index| index as u32),
-                _ => self.place_in_block(space, &ids, place),
-            });
-            let indices: Vec<u32> = indices.collect();
-            self.add_settings(&mut data, Owner::Place(space), &indices, with);
-        }
-        let (mut declared_arcs, mut links) = (HashMap::new(), Vec::new());
-        for member in &declaration.members {
-            let SpaceMember::Links { from, two_way, to, with, .. } = member else { continue };
-            let Some(from) = self.place_in_block(space, &ids, from) else { continue };
-            let first = graph.links().len() + links.len();
-            for place in to {
-                let Some(to) = self.place_in_block(space, &ids, place) else { continue };
-                let span = place.span();
-                let earlier = *declared_arcs.entry((from, to)).or_insert(span);
-                let earlier =
-                    if *two_way { earlier.min(*declared_arcs.entry((to, from)).or_insert(span)) } else { earlier };
-                if earlier != span && !with.is_empty() {
-                    self.report(parallel_link(span, earlier));
-                }
-                links.push(Link { from, to, two_way: *two_way });
-            }
-            let indices = Vec::from_iter(first as u32..(graph.links().len() + links.len()) as u32);
-            self.add_settings(&mut data, Owner::Link(space), &indices, with);
-        }
+        self.declare_places(space, &mut ids, &mut data);
+        let links = self.declared_links(space, &ids, &mut data);
         let places = graph.places().max(ids.len());
         if places == 0 {
             let error = Diagnostic::new(Code::Space, format!("`{}` has no places", declaration.name.text))
@@ -96,6 +62,54 @@ impl<'a> Checker<'a> {
         }
         (self.world[space].map.graph, self.world[space].map.ids) = (graph, ids);
         self.spaces.insert(space, data);
+    }
+
+    /// Adds to `ids` the places that the block names and the map lacks.
+    fn declare_places(&mut self, space: SpaceId, ids: &mut Arc<Ids>, data: &mut SpaceData<'a>) {
+        let members = &self.declarations.spaces[space.index()].members;
+        let is_grid = self.world[space].map.grid.is_some();
+        for member in members {
+            let SpaceMember::Places { places, .. } = member else { continue };
+            for name in places.iter().filter_map(Place::as_name).filter(|_| !is_grid) {
+                let (index, is_new) = Arc::make_mut(ids).insert_full(name.text.clone());
+                let place = Referent::Value(Type::Place(space), index);
+                if is_new { self.note_declaration(name, place) } else { self.note_use(name, place) }
+            }
+        }
+        for member in members {
+            let SpaceMember::Places { places, with, .. } = member else { continue };
+            let indices = places.iter().map_while(|place| match place {
+                Place::Name(name) if !is_grid => ids.get_index_of(&name.text).map(|index| index as u32),
+                _ => self.place_in_block(space, ids, place),
+            });
+            let indices: Vec<u32> = indices.collect();
+            self.add_settings(data, Owner::Place(space), &indices, with);
+        }
+    }
+
+    /// The links that the block adds, which are numbered after those of the map.
+    fn declared_links(&mut self, space: SpaceId, ids: &Ids, data: &mut SpaceData<'a>) -> Vec<Link> {
+        let loaded = self.world[space].map.graph.links().len();
+        let (mut declared_arcs, mut links) = (HashMap::new(), Vec::new());
+        for member in &self.declarations.spaces[space.index()].members {
+            let SpaceMember::Links { from, two_way, to, with, .. } = member else { continue };
+            let Some(from) = self.place_in_block(space, ids, from) else { continue };
+            let first = loaded + links.len();
+            for place in to {
+                let Some(to) = self.place_in_block(space, ids, place) else { continue };
+                let span = place.span();
+                let earlier = *declared_arcs.entry((from, to)).or_insert(span);
+                let earlier =
+                    if *two_way { earlier.min(*declared_arcs.entry((to, from)).or_insert(span)) } else { earlier };
+                if earlier != span && !with.is_empty() {
+                    self.report(parallel_link(span, earlier));
+                }
+                links.push(Link { from, to, two_way: *two_way });
+            }
+            let indices = Vec::from_iter(first as u32..(loaded + links.len()) as u32);
+            self.add_settings(data, Owner::Link(space), &indices, with);
+        }
+        links
     }
 
     pub(super) fn place_in_block(&mut self, space: SpaceId, ids: &Ids, place: &Place) -> Option<u32> {

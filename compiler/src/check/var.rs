@@ -1,10 +1,10 @@
 //! Variables and clocks: their types, their initial values, and the order in which they get them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use cpss_grammar::{Code, Diagnostic, ast};
 
-use super::declare::VarSource;
+use super::declare::{Definition, VarSource};
 use super::names::Scope;
 use super::{Checker, Entity};
 use crate::analysis::{Effects, Resource};
@@ -17,7 +17,7 @@ impl Checker<'_> {
             Owner::Protocol(protocol) => self.protocol_scope(protocol),
             owner => Scope::of(owner),
         };
-        self.scope.defining = Some(var);
+        self.scope.defining = Some(Definition::Var(var));
     }
 
     pub(super) fn check_var_type(&mut self, var: VarId) {
@@ -54,10 +54,14 @@ impl Checker<'_> {
         };
         self.forbid_writes(&value, "an initial value");
         self.world[var].initial = Some(value);
+        let mut is_set = HashSet::new();
         for (index, value) in self.settings_of(self.world[var].owner, &declaration.name.text) {
             let value = self.typed(value, &ty);
             self.forbid_writes(&value, "an initial value");
-            self.world[var].overrides.push((index, value));
+            // As for an attribute, the first setting counts.
+            if is_set.insert(index) {
+                self.world[var].overrides.push((index, value));
+            }
         }
     }
 
