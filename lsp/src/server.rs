@@ -18,7 +18,8 @@ use crate::workspace::Workspace;
 
 /// Edits that queued up during one check are all applied before the next.
 const WAIT_FOR_MORE: Duration = Duration::from_millis(1);
-const WATCHED_FILES: &str = "**/*.{cpss,csv,tsv,txt,map}";
+/// Models, maps, and the images of occupancy maps.
+const WATCHED_FILES: &str = "**/*.{cpss,csv,tsv,txt,gml,citygml,xml,cityjson,jsonl,json,map,ifc,osm,pbf,geojson,graphml,yaml,yml,toml,pgm,png,bmp}";
 
 struct Server<'a> {
     connection: &'a Connection,
@@ -166,7 +167,14 @@ impl Server<'_> {
                 let path = documents.path(&from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri);
                 documents.open.remove(&path);
             }
-            told::DidSaveTextDocument::METHOD | told::DidChangeWatchedFiles::METHOD => {}
+            told::DidChangeWatchedFiles::METHOD => {
+                // Only a model can change which files import which.
+                let DidChangeWatchedFilesParams { changes } = from_value(params)?;
+                if !changes.iter().any(|change| change.uri.as_str().ends_with(".cpss")) {
+                    return Ok(true);
+                }
+            }
+            told::DidSaveTextDocument::METHOD => {}
             _ => return Ok(false),
         }
         self.workspace.search();
@@ -219,5 +227,16 @@ mod tests {
     fn a_panic_becomes_an_error() {
         let error = super::contained::<()>(|| panic!("on purpose")).unwrap_err();
         assert!(error.to_string().contains("a bug of its own"));
+    }
+
+    #[test]
+    fn every_kind_of_map_is_watched() {
+        let files: &[(&str, &str)] = &[("main.cpss", "space S = load(\"map.unknown\");"), ("map.unknown", "")];
+        let error = cpss_compiler::check(&files, "main.cpss".as_ref(), &[]).diagnostics.remove(0);
+        let text = error.hint.unwrap_or_default();
+        let known: Vec<&str> = text.split([' ', ',', '`']).filter_map(|word| word.strip_prefix('.')).collect();
+        assert!(known.contains(&"graphml"), "{text}");
+        let watched: Vec<&str> = super::WATCHED_FILES.split(['{', ',', '}']).collect();
+        assert!(known.iter().all(|extension| watched.contains(extension)), "{text}");
     }
 }

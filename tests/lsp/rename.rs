@@ -100,3 +100,13 @@ fn preparing_gives_the_name_or_the_refusal() {
     let refusal = editor.request("textDocument/prepareRename", editor.at(MODEL, "‸Broadcast")).unwrap_err();
     assert!(refusal.message.contains("standard library"));
 }
+
+#[test]
+fn a_name_on_which_the_places_depend_is_kept() {
+    let text =
+        "space Floor = office(rooms = 4) { attr alarm = sample(2); attr lit = false; place WestExit with lit = true; }";
+    let mut editor = Editor::with_model(text);
+    assert!(rename(&mut editor, MODEL, "‸alarm", "siren").unwrap_err().contains("seed of its `sample`"));
+    assert_eq!(rename(&mut editor, MODEL, "‸WestExit", "Door"), Err("`WestExit` comes from a map file".to_owned()));
+    assert_eq!(rename(&mut editor, MODEL, "‸lit", "bright").unwrap()[0].1, text.replace("lit", "bright"));
+}

@@ -1,6 +1,6 @@
 //! Errors and warnings, for every file of the open models.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
@@ -24,13 +24,13 @@ impl Published {
         let open = workspace.documents.open.values();
         let mut current: BTreeMap<_, _> =
             open.map(|document| (document.uri.to_string(), empty(&document.uri, Some(document.version)))).collect();
+        let mut seen = HashSet::new();
         for analysis in models {
             for (path, diagnostic) in analysis.diagnostics.iter().map(|found| convert(workspace, analysis, found)) {
                 let Some(uri) = workspace.documents.uri(path) else { continue };
-                let known = &mut current.entry(uri.to_string()).or_insert_with(|| empty(&uri, None)).diagnostics;
                 // Models that share a file find the same in it.
-                if !known.contains(&diagnostic) {
-                    known.push(diagnostic);
+                if seen.insert((path, diagnostic.range, diagnostic.message.clone())) {
+                    current.entry(uri.to_string()).or_insert_with(|| empty(&uri, None)).diagnostics.push(diagnostic);
                 }
             }
         }

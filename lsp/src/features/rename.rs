@@ -8,8 +8,10 @@ use cpss_compiler::index::{Symbol, SymbolKind};
 use cpss_grammar::{Code, MAX_ERRORS, Span};
 use lsp_types::{Location, Range, RenameParams, TextDocumentPositionParams, TextEdit, WorkspaceEdit};
 
+use super::built_in;
 use super::navigation::{Occurrence, occurrences};
 use crate::analysis::{Analysis, Drafts};
+use crate::declaration;
 use crate::workspace::{Cursor, Workspace};
 
 /// `distance` and generic code read these attributes without naming them.
@@ -50,8 +52,18 @@ fn renamable(cursor: &Cursor) -> Result<(Span, usize)> {
         None if *kind == SymbolKind::Place => bail!("`{name}` comes from a map file"),
         None => bail!("`{name}` is built in"),
         Some(at) if cursor.analysis.is_library(at.file) => bail!("`{name}` belongs to the standard library"),
+        Some(at) if *kind == SymbolKind::Attribute && is_sampled(&cursor.analysis, *at) => {
+            bail!("the name `{name}` is part of the seed of its `sample`, which would choose other places")
+        }
         Some(_) => ensure_not_special(name, *kind).map(|()| (span, symbol)),
     }
+}
+
+/// Whether the declaration of an attribute calls the built-in `sample`.
+fn is_sampled(analysis: &Analysis, name: Span) -> bool {
+    let whole = declaration::extent(analysis, name, SymbolKind::Attribute);
+    let mut words = (0..analysis.tokens(name.file).len()).filter_map(|token| built_in::at(analysis, name.file, token));
+    words.any(|(span, _)| whole.contains(span) && analysis.sources.text(span) == "sample")
 }
 
 fn ensure_not_special(name: &str, kind: SymbolKind) -> Result<()> {
