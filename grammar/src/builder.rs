@@ -7,6 +7,7 @@ use crate::{Code, Diagnostic, FileId, MAX_ERRORS, Span, Token};
 
 /// How deep expressions, types and brackets may nest.
 pub const MAX_NESTING: u32 = 1000;
+/// How deep arrays may nest.
 pub const MAX_ARRAY_DIMENSIONS: usize = 16;
 
 pub(crate) type ParseError = lalrpop_util::ParseError<usize, Token, Infallible>;

@@ -1,8 +1,12 @@
 //! The syntax of the `.cpss` language. [`parse`] turns text into a syntax tree and diagnostics, and
-//! [`format()`] lays it out.
+//! [`format()`] lays it out. For an editor, [`parse_repaired`] and [`keywords_after`] work on half-typed text.
 
+#![warn(missing_docs)]
+
+#[allow(missing_docs, reason = "a node and its fields are named as the syntax that they hold")]
 pub mod ast;
 mod builder;
+#[allow(missing_docs, reason = "`docs/diagnostics.md` explains each code")]
 mod code;
 mod diagnostic;
 mod format;
@@ -10,6 +14,7 @@ mod parser;
 mod repair;
 mod source;
 mod syntax_error;
+#[allow(missing_docs, reason = "a token is named as it is spelt")]
 mod token;
 
 lalrpop_util::lalrpop_mod!(grammar);

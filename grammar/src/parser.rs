@@ -20,6 +20,7 @@ pub fn parse(file: FileId, text: &str) -> (Vec<Item>, Vec<Diagnostic>) {
     (items.unwrap_or_default(), diagnostics)
 }
 
+/// Parses a text that is one expression, such as the value of a `--set`.
 pub fn parse_expression(file: FileId, text: &str) -> Result<Expr, Vec<Diagnostic>> {
     let (expr, diagnostics) =
         run(file, text, |build, tokens| grammar::ExprParser::new().parse(build, tokens.iter().copied()));

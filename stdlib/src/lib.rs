@@ -1,4 +1,6 @@
-//! The standard library: `.cpss` modules that are built into the compiler.
+//! The standard library: `.cpss` modules that are built into the compiler. [`MODULES`] has their text.
+
+#![warn(missing_docs)]
 
 /// Each module's name, as it is imported, with its source.
 pub const MODULES: &[(&str, &str)] = &[

@@ -54,7 +54,7 @@ impl Bounds {
         values.into_iter().fold(Bounds::EMPTY, |bounds, value| bounds.hull(of_value(value)))
     }
 
-    pub fn is_within(self, low: f64, high: f64) -> bool {
+    pub(crate) fn is_within(self, low: f64, high: f64) -> bool {
         self.low >= low && self.high <= high
     }
 
@@ -133,17 +133,17 @@ impl<'w> Ranges<'w> {
 
     /// Keeps to the bounds that the model itself sets: 32 bits bound an `int`, but tell nothing of its values.
     #[must_use]
-    pub fn declared_only(&self) -> Ranges<'w> {
+    pub(crate) fn declared_only(&self) -> Ranges<'w> {
         Ranges { int: Bounds::ANY, ..self.clone() }
     }
 
     /// Whether a variable can ever rise, or fall, once the run has started.
-    pub fn may_move(&self, var: VarId, upwards: bool) -> bool {
+    pub(crate) fn may_move(&self, var: VarId, upwards: bool) -> bool {
         let writes = self.writes.get(&var);
         self.world[var].is_clock || writes.is_none_or(|writes| if upwards { writes.may_rise } else { writes.may_fall })
     }
 
-    pub fn of_type(&self, ty: &Type) -> Bounds {
+    pub(crate) fn of_type(&self, ty: &Type) -> Bounds {
         match ty {
             Type::Bool => Bounds::new(0.0, 1.0),
             Type::Range(low, high) => Bounds::new(f64::from(*low), f64::from(*high)),
@@ -158,7 +158,7 @@ impl<'w> Ranges<'w> {
     }
 
     /// The most elements that a domain can have.
-    pub fn capacity(&self, domain: &Domain) -> f64 {
+    pub(crate) fn capacity(&self, domain: &Domain) -> f64 {
         match domain {
             Domain::Range(low, high) => (self.of(high).high - self.of(low).low + 1.0).max(0.0),
             Domain::All(ty) | Domain::Neighbors(Expr { ty, .. }) => self.world.count(ty) as f64,

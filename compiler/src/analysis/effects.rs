@@ -41,13 +41,13 @@ impl Effects {
         effects
     }
 
-    pub fn of_block(world: &World, block: &Block) -> Effects {
+    pub(crate) fn of_block(world: &World, block: &Block) -> Effects {
         let mut effects = Effects::default();
         effects.add_block(world, block);
         effects
     }
 
-    pub fn of_binder(world: &World, binder: &Binder) -> Effects {
+    pub(crate) fn of_binder(world: &World, binder: &Binder) -> Effects {
         let mut effects = Effects::default();
         effects.add_domain(world, &binder.domain, Span::default());
         binder.exprs().into_iter().for_each(|expr| effects.add(world, expr));
@@ -59,11 +59,11 @@ impl Effects {
     }
 
     /// The first thing that keeps the code from being evaluated at compile time.
-    pub fn dynamic(&self) -> Option<Span> {
+    pub(crate) fn dynamic(&self) -> Option<Span> {
         self.read.or(self.time).or(self.chance).or(self.write)
     }
 
-    pub fn add(&mut self, world: &World, expr: &Expr) {
+    pub(crate) fn add(&mut self, world: &World, expr: &Expr) {
         let span = expr.span;
         if expr.ty.is_generic() {
             self.any_place.get_or_insert(span);
@@ -103,7 +103,7 @@ impl Effects {
         crate::with_stack(|| parts.into_iter().for_each(|child| self.add(world, child)));
     }
 
-    pub fn add_block(&mut self, world: &World, block: &Block) {
+    pub(crate) fn add_block(&mut self, world: &World, block: &Block) {
         each_stmt(block, &mut |stmt| {
             match &stmt.kind {
                 StmtKind::Assign { target, .. } => {

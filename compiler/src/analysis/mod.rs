@@ -10,8 +10,8 @@ mod timing;
 
 pub use bounds::{Bounds, Ranges};
 pub use effects::{Effects, Resource};
-pub use evaluate::{EvaluationError, Evaluator, MAX_ROUNDS, Routers, Value};
+pub(crate) use evaluate::{EvaluationError, Evaluator, MAX_ROUNDS, Routers};
 pub use finality::stays;
-pub use simplify::{Simplifier, is_static};
-pub use solitude::settle_alone;
+pub(crate) use simplify::{Simplifier, is_static};
+pub(crate) use solitude::settle_alone;
 pub use timing::Timing;

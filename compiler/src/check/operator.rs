@@ -43,32 +43,22 @@ impl Checker<'_> {
         if let Some(operations) = operations(op) {
             return arithmetic(operations, vec![self.number(left), self.number(right)], span);
         }
-        let comparison = match op {
+        match op {
             BinaryOp::And | BinaryOp::Or | BinaryOp::Implies => {
                 let left = self.typed(left, &Type::Bool);
                 let right = self.nested(|checker| checker.typed(right, &Type::Bool));
                 let pair = Box::new([if op == BinaryOp::Implies { left.negated() } else { left }, right]);
-                return Expr::new(
-                    if op == BinaryOp::And { ExprKind::And(pair) } else { ExprKind::Or(pair) },
-                    Type::Bool,
-                    span,
-                );
+                Expr::new(if op == BinaryOp::And { ExprKind::And(pair) } else { ExprKind::Or(pair) }, Type::Bool, span)
             }
-            BinaryOp::At => return self.at(left, right, span),
-            BinaryOp::Is => return self.is(left, right, span),
-            BinaryOp::Eq => Comparison::Eq,
-            BinaryOp::Ne => Comparison::Ne,
-            BinaryOp::Lt => Comparison::Lt,
-            BinaryOp::Le => Comparison::Le,
-            BinaryOp::Gt => Comparison::Gt,
-            BinaryOp::Ge => Comparison::Ge,
+            BinaryOp::At => self.at(left, right, span),
+            BinaryOp::Is => self.is(left, right, span),
+            BinaryOp::Compare(comparison) => self.comparison(comparison, left, right, span),
             _ => {
                 let error =
                     Diagnostic::new(Code::WrongKind, "expected a value, found a range").label(span, "this is a range");
-                return self.invalid(error.hint("`pick(low..high)` draws an int, and `uniform(low, high)` a real"));
+                self.invalid(error.hint("`pick(low..high)` draws an int, and `uniform(low, high)` a real"))
             }
-        };
-        self.comparison(comparison, left, right, span)
+        }
     }
 
     fn comparison(&mut self, comparison: Comparison, left: &ast::Expr, right: &ast::Expr, span: Span) -> Expr {

@@ -50,14 +50,19 @@ impl Checker<'_> {
         let host = declaration.host.as_ref().and_then(class);
         // A protocol for one class knows its peers too, if all of that class's interactions have the same.
         let peer = host.map_or(ClassId::PEER, |host| {
-            let interactions = self.declarations.classes[host.index()].members.iter().filter_map(|member| match member {
-                AgentMember::Interact(interact) => Some(interact),
-                _ => None,
-            });
+            let interactions =
+                self.declarations.classes[host.index()].members.iter().filter_map(|member| match member {
+                    AgentMember::Interact(interact) => Some(interact),
+                    _ => None,
+                });
             let is_other = |name: &Name| {
-                matches!(self.declarations.member(Owner::Global, &name.text), Some((Definition::Protocol(other), _)) if other != id)
+                let declared = self.declarations.member(Owner::Global, &name.text);
+                let declared = declared.or_else(|| self.declarations.library.get(&name.text).copied());
+                matches!(declared, Some((Definition::Protocol(other), _)) if other != id)
             };
-            let mut peers = interactions.filter(|interact| !is_other(&interact.protocol)).filter_map(|interact| class(interact.with.as_ref()?));
+            let mut peers = interactions
+                .filter(|interact| !is_other(&interact.protocol))
+                .filter_map(|interact| class(interact.with.as_ref()?));
             let first = peers.next();
             first.filter(|first| peers.all(|other| other == *first)).unwrap_or(ClassId::PEER)
         });

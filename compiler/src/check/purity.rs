@@ -32,12 +32,7 @@ impl Checker<'_> {
     pub(super) fn require_pure(&mut self, expr: &Expr, what: &str, clocks: Clocks) {
         let effects = Effects::of(&self.world, expr);
         let error = if let Some(cause) = effects.write {
-            blame(
-                Diagnostic::new(Code::Impure, format!("{what} cannot change the state")),
-                expr,
-                cause,
-                "changes the state",
-            )
+            changes_state(expr, cause, what)
         } else if let Some(cause) = effects.chance {
             blame(Diagnostic::new(Code::Impure, format!("{what} cannot use chance")), expr, cause, "draws at random")
                 .hint("it may be evaluated any number of times; draw in a block, and keep the result in a variable")
@@ -71,14 +66,13 @@ impl Checker<'_> {
     /// Initialisers and arguments may draw, but not assign.
     pub(super) fn forbid_writes(&mut self, expr: &Expr, what: &str) {
         if let Some(cause) = Effects::of(&self.world, expr).write {
-            self.report(blame(
-                Diagnostic::new(Code::Impure, format!("{what} cannot change the state")),
-                expr,
-                cause,
-                "changes the state",
-            ));
+            self.report(changes_state(expr, cause, what));
         }
     }
+}
+
+fn changes_state(expr: &Expr, cause: Span, what: &str) -> Diagnostic {
+    blame(Diagnostic::new(Code::Impure, format!("{what} cannot change the state")), expr, cause, "changes the state")
 }
 
 /// Points at the cause, and first at the expression if the cause lies in a function that it calls.

@@ -167,7 +167,7 @@ impl Checker<'_> {
     }
 
     fn threshold(&mut self, op: BinaryOp, limit: &ast::Expr, span: Span) -> Option<Threshold> {
-        if !matches!(op, BinaryOp::Ge | BinaryOp::Le) {
+        if !matches!(op, BinaryOp::Compare(Comparison::Ge | Comparison::Le)) {
             return self.refuse(
                 "a probability is tested with `>=` or `<=`",
                 span,
@@ -179,7 +179,7 @@ impl Checker<'_> {
         if !(0.0..=1.0).contains(&probability) {
             return self.refuse("a threshold lies in 0..1", limit.span, "not a probability", "90% is written `0.9`");
         }
-        Some(Threshold { at_least: op == BinaryOp::Ge, probability })
+        Some(Threshold { at_least: op == BinaryOp::Compare(Comparison::Ge), probability })
     }
 
     fn expectation(&mut self, expr: &ast::Expr) -> Option<QueryKind> {
@@ -302,7 +302,7 @@ impl Checker<'_> {
     }
 
     fn clock_bound(&mut self, bound: &ast::Expr) -> Option<Expr> {
-        if let Syntax::Binary(BinaryOp::Le, ..) = bound.kind {
+        if let Syntax::Binary(BinaryOp::Compare(Comparison::Le), ..) = bound.kind {
             let open = self.pure(bound, &Type::Bool, "a bound", Clocks::Compared);
             if matches!(open.kind, ExprKind::CompareTime(Comparison::Le, _)) || super::has_error(&open) {
                 return Some(open);

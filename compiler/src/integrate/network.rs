@@ -116,12 +116,12 @@ impl Location {
     }
 
     /// Whether an agent here always has a step, so that no time passes here.
-    pub fn is_fleeting(&self) -> bool {
+    pub(crate) fn is_fleeting(&self) -> bool {
         self.choices.iter().any(|(choice, _)| choice.is_certain())
     }
 
     /// Whether an agent can ever take an outcome from here.
-    pub fn admits_outcomes(&self) -> bool {
+    pub(crate) fn admits_outcomes(&self) -> bool {
         self.is_active() && !self.is_fleeting() && !matches!(self.kind, LocationKind::State { is_atomic: true, .. })
     }
 

@@ -109,20 +109,20 @@ pub struct Interaction {
 }
 
 impl Timer {
-    pub fn add_code<'a>(&'a mut self, code: &mut Code<'a>) {
+    pub(crate) fn add_code<'a>(&'a mut self, code: &mut Code<'a>) {
         code.exprs.extend(self.delay.parameters.iter_mut().chain([&mut self.guard]));
         code.blocks.push(&mut self.body);
     }
 }
 
 impl Choice {
-    pub fn add_code<'a>(&'a mut self, code: &mut Code<'a>) {
+    pub(crate) fn add_code<'a>(&'a mut self, code: &mut Code<'a>) {
         code.exprs.extend([&mut self.guard, &mut self.weight]);
         code.blocks.push(&mut self.body);
     }
 
     /// Whether the edge is enabled in every state.
-    pub fn is_certain(&self) -> bool {
+    pub(crate) fn is_certain(&self) -> bool {
         self.guard.is_literal() && allows(&self.guard, &self.weight).as_const() == Some(1)
     }
 }
@@ -142,7 +142,7 @@ pub fn allows(guard: &Expr, weight: &Expr) -> Expr {
 }
 
 impl Protocol {
-    pub fn code(&mut self) -> Code<'_> {
+    pub(crate) fn code(&mut self) -> Code<'_> {
         let mut code = Code { exprs: Vec::new(), blocks: vec![&mut self.abort] };
         for state in &mut self.states {
             state.choices.iter_mut().for_each(|(choice, _)| choice.add_code(&mut code));

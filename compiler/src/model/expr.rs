@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cpss_grammar::Span;
+pub use cpss_grammar::ast::Comparison;
 use cpss_runtime::bytecode::{Distribution, Operation, Word, from_real, to_real};
 
 use super::types::{AttrId, ClassId, FunctionId, GroupId, LocalId, ProtocolId, SpaceId, Type, VarId};
@@ -62,16 +63,6 @@ pub enum ExprKind {
     /// The first argument of an agent's function is the agent.
     Call(FunctionId, Vec<Expr>),
     Invalid,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Comparison {
-    Eq,
-    Ne,
-    Lt,
-    Le,
-    Gt,
-    Ge,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,7 +198,7 @@ impl Expr {
 
     /// Widens an int, and leaves a real as it is.
     #[must_use]
-    pub fn into_real(self) -> Expr {
+    pub(crate) fn into_real(self) -> Expr {
         let span = self.span;
         match self.kind {
             _ if !self.ty.is_int() => self,
@@ -263,7 +254,7 @@ impl Expr {
         space
     }
 
-    pub fn as_real(&self) -> Option<f64> {
+    pub(crate) fn as_real(&self) -> Option<f64> {
         self.as_const().filter(|_| self.ty == Type::Real).map(to_real)
     }
 
@@ -297,56 +288,8 @@ impl Expr {
 
 impl Delay {
     /// What turns the parameter of an exponential delay into its rate.
-    pub fn rate_operation(&self) -> Operation {
+    pub(crate) fn rate_operation(&self) -> Operation {
         if self.distribution == Distribution::ExponentialMean { Operation::RateOfMean } else { Operation::Rate }
-    }
-}
-
-impl Comparison {
-    /// The comparison that holds with the operands swapped.
-    #[must_use]
-    pub fn mirrored(self) -> Comparison {
-        match self {
-            Self::Lt => Self::Gt,
-            Self::Le => Self::Ge,
-            Self::Gt => Self::Lt,
-            Self::Ge => Self::Le,
-            symmetric => symmetric,
-        }
-    }
-
-    #[must_use]
-    pub fn negated(self) -> Comparison {
-        match self {
-            Self::Eq => Self::Ne,
-            Self::Ne => Self::Eq,
-            Self::Lt => Self::Ge,
-            Self::Le => Self::Gt,
-            Self::Gt => Self::Le,
-            Self::Ge => Self::Lt,
-        }
-    }
-
-    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
-        match self {
-            Self::Eq => left == right,
-            Self::Ne => left != right,
-            Self::Lt => left < right,
-            Self::Le => left <= right,
-            Self::Gt => left > right,
-            Self::Ge => left >= right,
-        }
-    }
-
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Eq => "==",
-            Self::Ne => "!=",
-            Self::Lt => "<",
-            Self::Le => "<=",
-            Self::Gt => ">",
-            Self::Ge => ">=",
-        }
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) use instantiate::Instantiation;
 pub use print::Printer;
 pub use query::*;
 pub use types::*;
-pub use walk::{Code, Locals, Rewrite, assigns_local_of, each_stmt, uses_local};
+pub(crate) use walk::{Code, Locals, Rewrite, assigns_local_of, each_stmt, uses_local};
 pub use world::*;
 
 #[derive(Clone, Debug)]

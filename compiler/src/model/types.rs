@@ -34,7 +34,7 @@ impl ClassId {
     /// The type `Peer`: the class after `with`.
     pub const PEER: ClassId = ClassId(u32::MAX - 1);
 
-    pub fn is_abstract(self) -> bool {
+    pub(crate) fn is_abstract(self) -> bool {
         self == ClassId::HOST || self == ClassId::PEER
     }
 }
@@ -83,7 +83,7 @@ impl Type {
     }
 
     /// The type that a name takes from a value of this type.
-    pub fn widened(&self) -> Type {
+    pub(crate) fn widened(&self) -> Type {
         if self.is_int() { Type::Int } else { self.clone() }
     }
 
@@ -96,7 +96,7 @@ impl Type {
     }
 
     /// The value of the first index, if this is an index type.
-    pub fn first_index(&self) -> i64 {
+    pub(crate) fn first_index(&self) -> i64 {
         if let Type::Range(low, _) = self { i64::from(*low) } else { 0 }
     }
 
@@ -109,7 +109,7 @@ impl Type {
             }
     }
 
-    pub fn is_generic(&self) -> bool {
+    pub(crate) fn is_generic(&self) -> bool {
         self.contains(&|ty| *ty == Type::Place(SpaceId::ANY))
     }
 

@@ -181,7 +181,7 @@ impl World {
         }
     }
 
-    pub fn add_local(&mut self, name: &str) -> LocalId {
+    pub(crate) fn add_local(&mut self, name: &str) -> LocalId {
         self.locals.push(name.to_owned());
         LocalId::new(self.locals.len() - 1)
     }
@@ -192,7 +192,7 @@ impl World {
         VarId::new(self.vars.len() - 1)
     }
 
-    pub fn add_function(&mut self, name: String, span: Span, class: Option<ClassId>) -> FunctionId {
+    pub(crate) fn add_function(&mut self, name: String, span: Span, class: Option<ClassId>) -> FunctionId {
         let (params, body, instances, effects) = Default::default();
         self.functions.push(Function { name, span, class, params, returns: Type::Nothing, body, effects, instances });
         FunctionId::new(self.functions.len() - 1)
@@ -234,7 +234,7 @@ impl Owner {
 }
 
 impl Function {
-    pub fn is_generic(&self) -> bool {
+    pub(crate) fn is_generic(&self) -> bool {
         self.params.iter().any(|(_, ty)| ty.is_generic())
     }
 }
@@ -246,7 +246,7 @@ impl Space {
     }
 
     /// The width of a grid without obstacles and with its own links, on which paths need no search.
-    pub fn open_grid_width(&self) -> Option<u32> {
+    pub(crate) fn open_grid_width(&self) -> Option<u32> {
         let grid = self.map.grid.as_ref().filter(|grid| !grid.is_relinked)?;
         (grid.cells.len() == grid.width as usize * grid.height as usize).then_some(grid.width)
     }
