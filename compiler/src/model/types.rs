@@ -2,6 +2,8 @@
 
 use cpss_runtime::bytecode::{Word, to_real};
 
+pub(crate) const MAX_ARRAY_CELLS: usize = 50_000_000;
+
 macro_rules! ids {
     ($($name:ident),*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -32,7 +34,7 @@ impl ClassId {
     /// The type `Peer`: the class after `with`.
     pub const PEER: ClassId = ClassId(u32::MAX - 1);
 
-    pub fn is_abstract(self) -> bool {
+    pub(crate) fn is_abstract(self) -> bool {
         self == ClassId::HOST || self == ClassId::PEER
     }
 }
@@ -81,7 +83,7 @@ impl Type {
     }
 
     /// The type that a name takes from a value of this type.
-    pub fn widened(&self) -> Type {
+    pub(crate) fn widened(&self) -> Type {
         if self.is_int() { Type::Int } else { self.clone() }
     }
 
@@ -94,7 +96,7 @@ impl Type {
     }
 
     /// The value of the first index, if this is an index type.
-    pub fn first_index(&self) -> i64 {
+    pub(crate) fn first_index(&self) -> i64 {
         if let Type::Range(low, _) = self { i64::from(*low) } else { 0 }
     }
 
@@ -107,7 +109,12 @@ impl Type {
             }
     }
 
-    pub fn is_generic(&self) -> bool {
+    pub(crate) fn is_generic(&self) -> bool {
         self.contains(&|ty| *ty == Type::Place(SpaceId::ANY))
+    }
+
+    /// Whether it has `Place` or `Peer` in it, so that its size is known only where its code is used.
+    pub(crate) fn is_open(&self) -> bool {
+        self.is_generic() || self.contains(&|ty| *ty == Type::Agent(ClassId::PEER))
     }
 }
