@@ -44,6 +44,7 @@ fn faults_name_their_line_and_cause() {
         (format!("{HEADER}....\n..."), "a.map:6: this row has 3 cells"),
         (format!("{HEADER}.....\n....\n"), "a.map:5: this row has 5 cells"),
         (format!("{HEADER}....\n....\n....\n"), "a.map:7: the map has more rows"),
+        (format!("{HEADER}....\n.##.\n"), "a.map:6: `#` is no kind of cell"),
         (format!("{HEADER}@@@@\nTTTT\n"), "a.map: the map has no passable cell"),
         ("type octile\nheight 2\n".into(), "a.map:2: the file ends before"),
         ("height 2\nmap\n".into(), "a.map:2: the header gives no `width`"),

@@ -7,6 +7,8 @@ use crate::{Grid, MAX_PLACES, Map, MapError};
 
 /// Out of bounds (twice), trees and water.
 const BLOCKED: [char; 4] = ['@', 'O', 'T', 'W'];
+/// Ground (twice) and swamp.
+const PASSABLE: [char; 3] = ['.', 'G', 'S'];
 const HEADER_HINT: &str = "a MovingAI map starts with the lines `type octile`, `height H`, `width W` and `map`";
 
 pub(super) fn read(file: &Input) -> Result<Map, MapError> {
@@ -26,7 +28,11 @@ pub(super) fn read(file: &Input) -> Result<Map, MapError> {
         if cells != width as usize {
             return Err(error(line, format!("this row has {cells} cells, but the header says `width {width}`")));
         }
-        passable.extend(row.chars().map(|cell| !BLOCKED.contains(&cell)));
+        if let Some(cell) = row.chars().find(|cell| !BLOCKED.contains(cell) && !PASSABLE.contains(cell)) {
+            let hint = "write `.` for a free cell, and `@` for a blocked one";
+            return Err(error(line, format!("{} is no kind of cell", quoted(&cell.to_string()))).with_hint(hint));
+        }
+        passable.extend(row.chars().map(|cell| PASSABLE.contains(&cell)));
     }
     if let Some((line, _)) = lines.find(|(_, row)| !row.trim().is_empty()) {
         return Err(error(line, format!("the map has more rows than the header's `height {height}`")));
