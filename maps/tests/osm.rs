@@ -39,7 +39,7 @@ fn published_extracts() {
         let map = load_path(&path, &LoadOptions::default()).unwrap();
         assert_eq!(map.places, expected["nodes"]);
         assert_connections(&map, &expected);
-        assert!(reals(&map.link_table, "maxspeed").iter().all(|speed| (5.0..=130.0).contains(speed)));
+        assert!(reals(&map.link_table, "estimated_speed").iter().all(|speed| (5.0..=130.0).contains(speed)));
 
         let merged = load_path(&path, &LoadOptions { merge: Some(true), ..Default::default() }).unwrap();
         assert!(merged.places < map.places);
@@ -58,8 +58,8 @@ fn roads_become_links_with_attributes() {
     assert_eq!(texts(links, "way")[1..3], ["101", "102"]);
     assert_eq!(texts(links, "oneway")[1..3], ["false", "true"]);
     assert_eq!(texts(links, "bridge")[1..3], ["false", "true"]);
-    assert_eq!(reals(links, "maxspeed")[1..], [25.0 * 1.609344, 30.0, 30.0, 5.0]);
-    assert_eq!(texts(links, "maxspeed_tagged")[1..3], ["true", "false"]);
+    assert_eq!(reals(links, "estimated_speed")[1..], [25.0 * 1.609344, 30.0, 30.0, 5.0]);
+    assert_eq!(texts(links, "maxspeed")[1..3], ["40.2336", ""]);
     assert_eq!(texts(places, "name")[1..3], ["", "Märkt & Kirche"]);
     assert_eq!(texts(places, "kind")[1..3], ["", "traffic_signals"]);
     assert_eq!((reals(places, "lon")[3], reals(places, "lat")[3]), (8.0012345, 50.002));
@@ -119,7 +119,7 @@ fn speed_limits() {
         ("0", 50.0),
     ] {
         assert_eq!(
-            reals(&road(&format!("highway=primary_link,maxspeed={tag}")).link_table, "maxspeed"),
+            reals(&road(&format!("highway=primary_link,maxspeed={tag}")).link_table, "estimated_speed"),
             [speed],
             "{tag}"
         );
@@ -132,6 +132,14 @@ fn kinds_select_roads() {
     assert_eq!(ids(&of_kinds("residential, primary,motorway").unwrap()), ["1", "2", "3", "4", "5"]);
     assert_fails(of_kinds("primary, residental"), "a.osm: `residental` is not", "`footway`, `primary`, `residential`");
     assert_fails(of_kinds("motorway"), "a.osm: the file has no road of", "`footway`");
+}
+
+#[test]
+fn a_road_that_is_not_built_is_no_link_unless_it_is_asked_for() {
+    let text = VILLAGE.replace("footway", "proposed");
+    assert_eq!(links(&load_text("a.osm", &text).unwrap()), ["1-2", "2-3", "4>3", "5>4"]);
+    let options = LoadOptions { kinds: Some("proposed".into()), ..Default::default() };
+    assert_eq!(links(&load_files(&[("a.osm", text.as_bytes())], &options).unwrap()), ["6-7"]);
 }
 
 #[test]

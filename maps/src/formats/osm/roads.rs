@@ -14,6 +14,10 @@ use crate::formats::units::Unit;
 use crate::formats::{Input, LoadOptions};
 use crate::{Link, Map, MapError};
 
+/// The values of `highway` for what is not there to be travelled, yet or any more.
+const ABSENT_KINDS: [&str; 8] =
+    ["proposed", "planned", "construction", "abandoned", "razed", "demolished", "dismantled", "no"];
+
 pub(super) struct Roads<'a> {
     wanted_kinds: Option<Vec<&'a str>>,
     kinds_in_file: BTreeSet<String>,
@@ -51,13 +55,11 @@ impl<'a> Roads<'a> {
         if way.is_deleted || kind.is_empty() {
             return;
         }
-        if let Some(wanted) = &self.wanted_kinds {
-            if !self.kinds_in_file.contains(kind) {
-                self.kinds_in_file.insert(kind.to_owned());
-            }
-            if !wanted.contains(&kind) {
-                return;
-            }
+        if !self.kinds_in_file.contains(kind) {
+            self.kinds_in_file.insert(kind.to_owned());
+        }
+        if !self.wanted_kinds.as_ref().map_or(!ABSENT_KINDS.contains(&kind), |wanted| wanted.contains(&kind)) {
+            return;
         }
         self.road_of_way.insert(way.id, self.roads.len());
         let stops = self.stops.len()..self.stops.len() + way.nodes.len();
@@ -93,10 +95,11 @@ impl<'a> Roads<'a> {
     fn check_kinds(&self, input: &Input) -> Result<(), MapError> {
         let is_unknown = |kind: &&&str| !self.kinds_in_file.contains(**kind) && !speeds::is_common_kind(kind);
         let message = match self.wanted_kinds.iter().flatten().find(is_unknown) {
-            _ if self.roads.is_empty() && self.kinds_in_file.is_empty() => {
+            _ if self.kinds_in_file.is_empty() => {
                 return Err(input.error("the file has no roads").with_hint("a road is a way with a `highway` tag"));
             }
             Some(kind) => format!("{} is not a kind of road", quoted(kind)),
+            None if self.roads.is_empty() && self.wanted_kinds.is_none() => "the file has no road in use".to_owned(),
             None if self.roads.is_empty() => "the file has no road of these `kinds`".to_owned(),
             None => return Ok(()),
         };

@@ -79,8 +79,8 @@ impl Tags {
         table.set("kind", self.road_kind());
         table.set("name", self.get("name"));
         table.set_flag("oneway", self.traffic() != Traffic::BothWays);
-        table.set("maxspeed", &limit.unwrap_or_else(|| speeds::usual(self.road_kind())).to_string());
-        table.set_flag("maxspeed_tagged", limit.is_some());
+        table.set("maxspeed", &limit.map_or(String::new(), |limit| limit.to_string()));
+        table.set("estimated_speed", &limit.unwrap_or_else(|| speeds::usual(self.road_kind())).to_string());
         for key in ["surface", "access"] {
             table.set(key, self.get(key));
         }
