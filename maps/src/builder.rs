@@ -47,16 +47,21 @@ impl MapBuilder {
 
     /// Gives each place its `x` and `y`, in metres, and measures the links. NaN is an unknown coordinate.
     pub fn locate(&mut self, positions: &[Position]) {
-        self.add_lengths(positions, |[ax, ay], [bx, by]| (ax - bx).hypot(ay - by));
+        self.add_lengths(positions, geodesy::metres_on_plane);
         self.add_axes(["x", "y"], positions);
     }
 
     /// Like [`MapBuilder::locate`], from longitudes and latitudes, which become `lon` and `lat`.
     pub fn locate_on_earth(&mut self, degrees: &[Position]) {
-        self.add_lengths(degrees, geodesy::metres_between);
+        self.measure_on_earth(degrees);
         let projection = Projection::around(degrees.iter().copied().filter(|at| geodesy::is_on_earth(*at)));
         self.add_axes(["x", "y"], &Vec::from_iter(degrees.iter().map(|position| projection.apply(*position))));
         self.add_axes(["lon", "lat"], degrees);
+    }
+
+    /// Measures the links, and leaves the places as they are.
+    pub fn measure_on_earth(&mut self, degrees: &[Position]) {
+        self.add_lengths(degrees, geodesy::metres_between);
     }
 
     pub fn finish(self) -> Map {
@@ -70,11 +75,13 @@ impl MapBuilder {
         }
     }
 
-    /// Beside a column such as `distance`, straight lines do not become the `length`: the model has to choose.
+    /// Straight lines are only on offer beside a column such as `distance`, or a `length` with gaps, since that may be
+    /// in another unit: the model has to choose.
     fn add_lengths(&mut self, positions: &[Position], measure: impl Fn(Position, Position) -> f64) {
         let table = &mut self.link_table;
         let name = if table.like_length().is_some() { "straight_length" } else { "length" };
-        if table.column("length").is_none() && table.column(name).is_none() {
+        let is_complete = |column| (0..table.rows()).all(|row| table.is_filled(column, row));
+        if !table.column("length").is_some_and(is_complete) && table.column(name).is_none() {
             let length = |link: &Link| measure(positions[link.from as usize], positions[link.to as usize]);
             table.set_numbers(name, self.links.iter().map(length).collect());
         }

@@ -94,7 +94,7 @@ impl ReferenceSystem {
     }
 }
 
-fn unusable(name: &str, reason: &str) -> String {
+pub(crate) fn unusable(name: &str, reason: &str) -> String {
     format!("the reference system {} {reason}", quoted(name))
 }
 

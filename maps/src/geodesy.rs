@@ -9,6 +9,10 @@ pub(crate) fn is_on_earth([longitude, latitude]: Position) -> bool {
     longitude.abs() <= 180.0 && latitude.abs() <= 90.0
 }
 
+pub(crate) fn metres_on_plane([ax, ay]: Position, [bx, by]: Position) -> f64 {
+    (ax - bx).hypot(ay - by)
+}
+
 /// Along a great circle, between positions in degrees.
 pub(crate) fn metres_between(a: Position, b: Position) -> f64 {
     // The library would put an unknown position on the far side of the earth.

@@ -241,3 +241,18 @@ fn a_wide_matrix_is_refused_quickly() {
     let row = Vec::from_iter((0..3000).map(|column| format!("p{column}_1"))).join(",") + "\n";
     assert_fails(load_text("a.csv", &row.repeat(100)), "a.csv:1:", "cannot tell which columns");
 }
+
+#[test]
+fn a_row_that_is_commented_out_is_no_link() {
+    assert_fails(links("from,to\nA,B\n#B,C\n"), "links.csv:3:", "looks like a comment");
+    assert_fails(links("from,to\n# B,C\nA,B\n"), "links.csv:2:", "looks like a comment");
+    assert_eq!(ids(&links("from,to\n#1,#2\n#2,#3\n").unwrap()), ["#1", "#2", "#3"]);
+    assert_eq!(ids(&links("from,to\nA,#2\n\n \"#2\",B\n").unwrap()), ["A", "#2", "B"]);
+}
+
+#[test]
+fn degrees_give_the_lengths_beside_axes_of_the_table() {
+    let map = places("id,x,y,lon,lat\nA,0,0,10,60\nB,1,0,10.001,60\n").unwrap();
+    assert_eq!(&texts(&map.link_table, "length")[0][..6], "55.597");
+    assert_eq!(reals(&map.place_table, "x"), [0.0, 1.0]);
+}

@@ -160,3 +160,29 @@ fn many_points_cannot_share_huge_properties() {
     );
     assert_fails(load_text("a.geojson", &text), "a.geojson:2:", "too large to give to each point");
 }
+
+/// A straight line to the east, in steps.
+fn sampled([x, y]: [f64; 2], step: f64, steps: u32) -> String {
+    format!("{:?}", Vec::from_iter((0..=steps).map(|count| [x + step * f64::from(count), y])))
+}
+
+#[test]
+fn a_finely_sampled_plan_does_not_pass_for_degrees() {
+    for (start, step, steps) in [([0.0, 0.0], 0.25, 120), ([20.0, 45.0], 0.01, 800), ([0.0, 0.5], 0.001, 800)] {
+        let plan = sampled(start, step, steps);
+        assert_fails(line("", &plan), "a.geojson:", "could be metres or degrees");
+        let total: f64 = reals(&line("local", &plan).unwrap().link_table, "length").iter().sum();
+        assert!((total - step * f64::from(steps)).abs() < 1e-9);
+    }
+    // The stations of a city's railway, and a road across a country. A degree east is 55,597.5 m here.
+    for (step, steps) in [(0.02, 60), (0.001, 5000)] {
+        assert_eq!(length("", &sampled([10.0, 60.0], step, steps)), (step * 555_975.4_f64).round() / 10.0);
+    }
+}
+
+#[test]
+fn storeys_are_not_flattened() {
+    let stairwell = "[[500, 0, 0], [510, 0, 0], [510, 5, 3], [510, 0, 3], [500, 0, 3]]";
+    assert_fails(line("", stairwell), "a.geojson:1:", "[510.0, 0.0] is at the heights 0.0 and 3.0");
+    assert_eq!(line("", "[[500, 0, 7], [510, 0, 9], [510, 5, null], [500, 0, 7.5]]").unwrap().places, 3);
+}

@@ -78,8 +78,8 @@ fn coordinates_become_metres() {
     let positions = [[10.0, 60.0], [10.001, 60.0]];
     let assert_apart = |crs: &str, names, metres: f64| {
         let map = streets(crs, names, positions).unwrap();
-        let (x, lengths) = (reals(&map.place_table, "x"), reals(&map.link_table, "length"));
-        assert_eq!(lengths[0], 123.456);
+        let (x, lengths) = (reals(&map.place_table, "x"), reals(&map.link_table, "straight_length"));
+        assert_eq!(texts(&map.link_table, "length"), ["123.456", ""]);
         assert!(
             [x[1] - x[0], lengths[1]].iter().all(|found| (found / metres - 1.0).abs() < 1e-4),
             "{crs}: {lengths:?}"
@@ -183,4 +183,30 @@ fn damage_causes_no_panic() {
 fn huge_defaults_are_refused() {
     let text = format!("<graphml>\n<key id='a'><default>{}</default></key></graphml>", "a".repeat(20_000));
     assert_fails(load_text("a.graphml", &text), "a.graphml:2:", "take more than 16 kB");
+}
+
+#[test]
+fn a_projection_is_in_its_own_unit_or_refused() {
+    let street = |crs| path("lanes", crs, &[Some([500.0, 0.0]), Some([600.0, 0.0])]);
+    for crs in ["+proj=lcc +units=ft", "+proj=lcc +to_meter=0.3048", "{'proj': 'lcc', 'units': 'ft'}"] {
+        assert!((reals(&street(crs).unwrap().link_table, "length")[0] - 30.48).abs() < 1e-9, "{crs}");
+    }
+    assert_fails(street("+proj=merc +a=6378137 +b=6378137 +units=m"), "a.graphml:", "stretches lengths");
+    assert_fails(street("+proj=lcc +units=yd"), "a.graphml:", "unknown unit");
+    assert_fails(street(r#"PROJCS["Long Island",UNIT["US survey foot",0.3048006]]"#), "a.graphml:", "EPSG code");
+}
+
+#[test]
+fn degrees_give_the_lengths_beside_a_layout() {
+    let node = |id, x, lon| {
+        let data = [("x", x), ("y", 0.0), ("lon", lon), ("lat", 60.0)];
+        let data = data.map(|(key, value)| format!("<data key='{key}'>{value}</data>"));
+        format!("<node id='{id}'>{}</node>", data.concat())
+    };
+    let keys = "<key id='x'/><key id='y'/><key id='lon'/><key id='lat'/>";
+    let nodes = node("a", 0.0, 10.0) + &node("b", 300.0, 10.001);
+    let text = format!("<graphml>{keys}<graph>{nodes}<edge source='a' target='b'/></graph></graphml>");
+    let map = load_text("a.graphml", &text).unwrap();
+    assert_eq!(&texts(&map.link_table, "length")[0][..6], "55.597");
+    assert_eq!(reals(&map.place_table, "x"), [0.0, 300.0]);
 }

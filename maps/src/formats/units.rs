@@ -1,7 +1,7 @@
 //! Brings the coordinates of a network into degrees or metres, by the reference system that its file names.
 
 use crate::builder::MapBuilder;
-use crate::crs::{ReferenceSystem, Surface};
+use crate::crs::{ReferenceSystem, Surface, unusable};
 use crate::geodesy::{self, Position};
 
 /// How PROJ and well-known text, which may cite no register, name longitude and latitude. In lower case.
@@ -9,7 +9,9 @@ const DEGREE_MARKS: [&str; 2] = ["longlat", "latlong"];
 const DEGREE_STARTS: [&str; 2] = ["geogcs[", "geogcrs["];
 const DEGREE_NAMES: [&str; 3] = ["wgs84", "wgs1984", "4326"];
 /// Units of PROJ, in metres.
-const PROJ_UNITS: [(&str, f64); 3] = [("units=us-ft", 1200.0 / 3937.0), ("units=ft", 0.3048), ("units=km", 1000.0)];
+const PROJ_UNITS: [(&str, f64); 4] = [("m", 1.0), ("us-ft", 1200.0 / 3937.0), ("ft", 0.3048), ("km", 1000.0)];
+/// Away from the equator, the metres of these projections are not those on the ground.
+const STRETCHING_PROJECTIONS: [&str; 5] = ["merc", "webmerc", "eqc", "cea", "mill"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Unit {
@@ -21,7 +23,7 @@ impl Unit {
     pub fn metres_between(self, a: Position, b: Position) -> f64 {
         match self {
             Unit::Degrees => geodesy::metres_between(a, b),
-            Unit::Metres => (a[0] - b[0]).hypot(a[1] - b[1]),
+            Unit::Metres => geodesy::metres_on_plane(a, b),
         }
     }
 
@@ -55,7 +57,10 @@ impl Frame {
         {
             return Ok(Frame::DEGREES);
         }
-        if let Some(&(_, metres)) = PROJ_UNITS.iter().find(|(mark, _)| lower.contains(mark)) {
+        if lower.contains('[') {
+            return Err(unusable(name, "is well-known text, whose unit is not read; give its EPSG code"));
+        }
+        if let Some(metres) = unit_of_projection(&lower).map_err(|reason| unusable(name, reason))? {
             return Ok(Frame(ReferenceSystem { scale: [metres; 2], ..ReferenceSystem::METRES }));
         }
         // Older versions of OSMnx write a Python dictionary: `{'init': 'epsg:4326'}`.
@@ -76,4 +81,20 @@ impl Frame {
         }
         Ok(position)
     }
+}
+
+/// In metres. `None` unless this defines a projection for PROJ, as `+proj=utm +units=m` or as a Python dictionary.
+fn unit_of_projection(definition: &str) -> Result<Option<f64>, &'static str> {
+    let words =
+        Vec::from_iter(definition.split([' ', '+', '=', ':', ',', '\'', '{', '}']).filter(|word| !word.is_empty()));
+    let value_of = |key: &str| words.windows(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
+    let Some(projection) = value_of("proj") else { return Ok(None) };
+    if STRETCHING_PROJECTIONS.contains(&projection) {
+        return Err("stretches lengths");
+    }
+    let metres = match (value_of("to_meter"), value_of("units").unwrap_or("m")) {
+        (Some(metres), _) => metres.parse().ok().filter(|metres: &f64| metres.is_normal()),
+        (None, unit) => PROJ_UNITS.iter().find(|(name, _)| *name == unit).map(|(_, metres)| *metres),
+    };
+    metres.map(Some).ok_or("has an unknown unit")
 }

@@ -1,14 +1,14 @@
-//! Metres for a table of places that has only longitudes and latitudes.
+//! Metres for a table of places that has longitudes and latitudes.
 
 use crate::builder::MapBuilder;
 use crate::error::quoted;
 use crate::geodesy::{Position, is_on_earth};
 use crate::{Map, MapError, Table, numbers};
 
-/// Adds `x` and `y`, and measures the links.
+/// Measures the links, and adds `x` and `y` unless the table has its own.
 pub(super) fn locate(map: Map) -> Result<Map, MapError> {
     let has_own_axes = ["x", "y"].iter().any(|name| map.place_table.column(name).is_some());
-    let Some(columns) = columns(&map.place_table).filter(|_| !has_own_axes) else { return Ok(map) };
+    let Some(columns) = columns(&map.place_table) else { return Ok(map) };
     let degrees = (0..map.places).map(|row| degrees(&map.place_table, columns, row));
     let degrees: Vec<_> = match degrees.collect() {
         Ok(degrees) => degrees,
@@ -21,7 +21,11 @@ pub(super) fn locate(map: Map) -> Result<Map, MapError> {
     }
     let Map { ids, links, place_table, link_table, .. } = map;
     let mut builder = MapBuilder { ids, links, place_table, link_table };
-    builder.locate_on_earth(&degrees);
+    if has_own_axes {
+        builder.measure_on_earth(&degrees);
+    } else {
+        builder.locate_on_earth(&degrees);
+    }
     Ok(builder.finish())
 }
 

@@ -8,6 +8,8 @@ use crate::MapError;
 #[derive(Clone)]
 pub(super) struct Record {
     pub line: usize,
+    /// Whether its first cell is in quotes.
+    pub is_quoted: bool,
     fields: StringRecord,
 }
 
@@ -52,7 +54,7 @@ pub(super) fn split(text: &str, separator: char) -> impl Iterator<Item = Record>
         let (line, byte) = fields.position().map_or((1, 0), |start| (start.line() as usize, start.byte() as usize));
         // The reader's position is before the empty lines that it skipped.
         let skipped = text.bytes().skip(byte).take_while(|&byte| byte == b'\n').count();
-        Record { line: line + skipped, fields }
+        Record { line: line + skipped, is_quoted: text.as_bytes().get(byte + skipped) == Some(&b'"'), fields }
     });
     records.filter(|record| record.width() > 0)
 }

@@ -69,7 +69,18 @@ impl<'a> Sheet<'a> {
         let mut table = Table::of_spreadsheet(self.file, self.names.clone(), self.separator == ';');
         let mut has_row_like_header = false;
         let mut first_shifted = None;
+        let (mut first_comment, mut has_plain_row) = (None, false);
         for record in records::split(&self.text, self.separator).filter(|record| record.line > self.header.line) {
+            if record.is_comment() && !record.is_quoted {
+                first_comment = first_comment.or(Some(record.line));
+            }
+            has_plain_row |= !record.is_comment();
+            // Where every row starts with `#`, that is part of an id or a colour.
+            if let Some(line) = first_comment.filter(|_| has_plain_row) {
+                let error =
+                    MapError::at_line(self.file, line, "this row looks like a comment, but is below the header");
+                return Err(error.with_hint("remove it; if it is data, put its first cell in quotes"));
+            }
             self.check_row(&record)?;
             table.push_row(record.line, record.cells());
             if record.cell_count() <= self.header.cell_count() {

@@ -37,9 +37,8 @@ fn name_in(crs: &Value) -> Option<String> {
 fn unnamed(network: &Network, proportions: &Proportions) -> Result<Frame, MapError> {
     let file = network.streets.file();
     match network.vertices.iter().find(|vertex| !is_on_earth(vertex.position)) {
-        None if proportions.suggest_metres() => {
-            let message =
-                "the coordinates could be metres or degrees; as degrees, most of the network is in very long links";
+        None if proportions.allow_metres() => {
+            let message = "the coordinates could be metres or degrees, and the file does not say which";
             Err(MapError::in_file(file, message).with_hint(NAME_THE_SYSTEM))
         }
         None => Ok(Frame::DEGREES),

@@ -20,6 +20,8 @@ use source::Source;
 /// Each point of a feature copies its properties, so a small file could fill the memory. In bytes.
 const COPIED_ANYWAY: usize = 1 << 24;
 const COPIED_PER_POINT: usize = 1 << 10;
+/// Heights that differ by this much are on different storeys, or on a bridge and under it.
+const STOREY: f64 = 2.0;
 
 pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError> {
     let text = input.filled_text()?;
@@ -27,6 +29,7 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
         source: Source::new(input, &text),
         network: Network::new(&input.name),
         vertex_at: FxHashMap::default(),
+        heights: FxHashMap::default(),
         points: Vec::new(),
         crs: None,
     };
@@ -52,6 +55,8 @@ struct Collector<'a> {
     source: Source<'a>,
     network: Network,
     vertex_at: FxHashMap<[u64; 2], u32>,
+    /// The first that each vertex was given, if any.
+    heights: FxHashMap<u32, f64>,
     /// These wait until all lines are known.
     points: Vec<(Position, Feature<'a>)>,
     crs: Option<&'a RawValue>,
@@ -84,10 +89,12 @@ impl<'a> Collector<'a> {
             (kind, None) => {
                 return Err(self.source.error(object.kind.get(), format!("this {kind:?} has no `coordinates`")));
             }
-            (Kind::Point, Some(text)) => self.points.push((position(self.source.parse(text)?), *feature)),
+            (Kind::Point, Some(text)) => {
+                self.points.push((self.source.parse::<Coordinates>(text)?.position(), *feature))
+            }
             (Kind::MultiPoint, Some(text)) => {
                 let points: Vec<Coordinates> = self.source.parse(text)?;
-                self.points.extend(points.into_iter().map(|point| (position(point), *feature)));
+                self.points.extend(points.iter().map(|point| (point.position(), *feature)));
             }
             (Kind::LineString, Some(text)) => self.add_line(self.source.parse(text)?, text, feature)?,
             (Kind::MultiLineString, Some(text)) => {
@@ -108,17 +115,31 @@ impl<'a> Collector<'a> {
             None => *feature.street.insert(self.add_street(feature, line)?),
         };
         let mut previous = None;
-        for position in points.into_iter().map(position) {
-            let vertices = &mut self.network.vertices;
+        for point in points {
+            let (position, vertices) = (point.position(), &mut self.network.vertices);
             let to = *self.vertex_at.entry(position.map(f64::to_bits)).or_insert_with(|| {
                 vertices.push(Vertex { position, line });
                 vertices.len() as u32 - 1
             });
+            if let Some(height) = point.height() {
+                self.check_height(to, height, text)?;
+            }
             if let Some(from) = previous.replace(to).filter(|&from| from != to) {
                 self.network.segments.push(Segment { link: Link { from, to, two_way: true }, street });
             }
         }
         Ok(())
+    }
+
+    fn check_height(&mut self, vertex: u32, height: f64, text: &str) -> Result<(), MapError> {
+        let first = *self.heights.entry(vertex).or_insert(height);
+        if (height - first).abs() < STOREY {
+            return Ok(());
+        }
+        let position = self.network.vertices[vertex as usize].position;
+        let message = format!("{position:?} is at the heights {first:?} and {height:?}, but would be one place");
+        let hint = "if the lines do meet there, leave out the heights; give a map with storeys as tables or GraphML";
+        Err(self.source.error(text, message).with_hint(hint))
     }
 
     fn add_street(&mut self, feature: &Feature<'a>, line: usize) -> Result<u32, MapError> {
@@ -159,9 +180,4 @@ impl<'a> Collector<'a> {
         }
         Ok(names)
     }
-}
-
-/// Adding 0 turns -0 into 0, so that equal positions have equal bits.
-fn position(coordinates: Coordinates) -> Position {
-    [coordinates.0 + 0.0, coordinates.1 + 0.0]
 }

@@ -7,6 +7,8 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::geodesy::Position;
+
 #[derive(Deserialize)]
 #[serde(expecting = "a GeoJSON object")]
 pub(super) struct Object<'a> {
@@ -40,7 +42,18 @@ pub(super) enum Kind {
 /// East and north, and perhaps a height and a measure.
 #[derive(Deserialize)]
 #[serde(expecting = "a position such as [13.4, 52.5]")]
-pub(super) struct Coordinates(pub f64, pub f64, #[serde(default)] IgnoredAny, #[serde(default)] IgnoredAny);
+pub(super) struct Coordinates(f64, f64, #[serde(default)] Option<f64>, #[serde(default)] IgnoredAny);
+
+impl Coordinates {
+    /// Adding 0 turns -0 into 0, so that equal positions have equal bits.
+    pub fn position(&self) -> Position {
+        [self.0 + 0.0, self.1 + 0.0]
+    }
+
+    pub fn height(&self) -> Option<f64> {
+        self.2
+    }
+}
 
 /// Names and values, in the order of the file.
 #[derive(Default)]

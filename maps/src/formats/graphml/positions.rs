@@ -1,4 +1,4 @@
-//! Turns the coordinates of a graph's nodes into metres, and measures the links that have no length.
+//! Turns the coordinates of a graph's nodes into metres, and measures the links.
 
 use crate::builder::MapBuilder;
 use crate::formats::proportions::Proportions;
@@ -10,11 +10,10 @@ const DEGREE_COLUMNS: [[&str; 2]; 2] = [["lon", "lat"], ["longitude", "latitude"
 
 /// A node may lack its position. Its links then have no length, unless the file gives one.
 pub(super) fn locate(builder: &mut MapBuilder, crs: Option<&str>, frame: Frame) -> Result<(), MapError> {
-    let places = &builder.place_table;
     let needs_lengths = builder.link_table.like_length().is_none();
     let (mut readable, mut fault) = (Vec::new(), None);
     for (names, frame) in [(["x", "y"], frame)].into_iter().chain(DEGREE_COLUMNS.map(|names| (names, Frame::DEGREES))) {
-        match pairs(places, names) {
+        match pairs(&builder.place_table, names) {
             Some(Ok(positions)) if positions.iter().any(is_known) => readable.push((positions, frame)),
             // Degrees must not pass for metres.
             Some(Err(error)) if names[0] == "x" && frame.unit() == Unit::Degrees => return Err(error),
@@ -23,20 +22,34 @@ pub(super) fn locate(builder: &mut MapBuilder, crs: Option<&str>, frame: Frame) 
         }
     }
     let gaps = |positions: &[Position]| positions.iter().filter(|position| !is_known(position)).count();
-    let Some((mut positions, frame)) = readable.into_iter().min_by_key(|(positions, _)| gaps(positions)) else {
+    readable.sort_by_key(|(positions, _)| gaps(positions));
+    let Some((positions, frame)) = readable.first() else {
         return fault.filter(|_| needs_lengths).map_or(Ok(()), Err);
     };
-    let ends = builder.links.iter().map(|link| [link.from, link.to].map(|end| positions[end as usize]));
-    if needs_lengths && frame.unit() == Unit::Metres && !is_local(crs) && Proportions::of(ends).suggest_degrees() {
-        let error = MapError::in_file(places.file(), "`x` and `y` look like degrees, but would be read as metres");
-        return Err(error.with_hint("give the graph an attribute `crs`: `EPSG:4326` for degrees, `local` for metres"));
+    if needs_lengths && frame.unit() == Unit::Metres {
+        let ends = builder.links.iter().map(|link| [link.from, link.to].map(|end| positions[end as usize]));
+        // Without a system, `x` and `y` may be those of a mere drawing.
+        if let Some((degrees, frame)) =
+            readable.iter().find(|(_, frame)| crs.is_none() && frame.unit() == Unit::Degrees)
+        {
+            builder.measure_on_earth(&converted(&builder.place_table, degrees, *frame)?);
+        } else if !is_local(crs) && Proportions::of(ends).suggest_degrees() {
+            let message = "`x` and `y` look like degrees, but would be read as metres";
+            let hint = "give the graph an attribute `crs`: `EPSG:4326` for degrees, `local` for metres";
+            return Err(MapError::in_file(builder.place_table.file(), message).with_hint(hint));
+        }
     }
-    for (place, position) in positions.iter_mut().enumerate().filter(|(_, position)| is_known(position)) {
-        *position = frame.convert(*position).map_err(|message| places.error(place, message))?;
-    }
-    complete_lengths(builder, &positions, frame.unit())?;
+    let positions = converted(&builder.place_table, positions, *frame)?;
     frame.unit().locate(builder, &positions);
     Ok(())
+}
+
+fn converted(places: &Table, positions: &[Position], frame: Frame) -> Result<Vec<Position>, MapError> {
+    let convert = |(place, position): (usize, &Position)| match is_known(position) {
+        true => frame.convert(*position).map_err(|message| places.error(place, message)),
+        false => Ok(*position),
+    };
+    positions.iter().enumerate().map(convert).collect()
 }
 
 fn is_known(position: &Position) -> bool {
@@ -51,16 +64,4 @@ fn pairs(table: &Table, [east, north]: [&str; 2]) -> Option<Result<Vec<Position>
         false => Ok([f64::NAN; 2]),
     };
     Some((0..table.rows()).map(position).collect())
-}
-
-fn complete_lengths(builder: &mut MapBuilder, positions: &[Position], unit: Unit) -> Result<(), MapError> {
-    let table = &builder.link_table;
-    let Some(column) = table.column("length") else { return Ok(()) };
-    let lengths = builder.links.iter().enumerate().map(|(row, link)| match table.cell(column, row) {
-        "" => Ok(unit.metres_between(positions[link.from as usize], positions[link.to as usize])),
-        _ => table.real(column, row),
-    });
-    let lengths = lengths.collect::<Result<_, _>>()?;
-    builder.link_table.set_numbers("length", lengths);
-    Ok(())
 }
