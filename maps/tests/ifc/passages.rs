@@ -157,3 +157,26 @@ fn two_stairs_that_meet_on_a_half_landing_are_one_link() {
     model.product("IFCSTAIR", &steps.map(|step| tread(1.0 + 0.3 * step, 0.5, 0.25 * step)));
     assert_eq!(links(&model.load().unwrap()), ["A stair B"]);
 }
+
+#[test]
+fn a_long_aisle_of_a_turned_building_is_open_to_all_its_bays() {
+    let mut model = Model::new(Style { turn: 0.8, ..Style::default() });
+    model.storey("Ground", 0.0);
+    model.space("aisle", [[0.0, -3.0, 0.0], [120.0, 0.0, 3.0]]);
+    for (column, row) in (0..40).flat_map(|column| (0..10).map(move |row| (column, row))) {
+        let [x, y] = [column, row].map(|count| 3.0 * f64::from(count));
+        model.space(&format!("{column}/{row}"), [[x, y, 0.0], [x + 3.0, y + 3.0, 3.0]]);
+    }
+    assert_eq!(links(&model.load().unwrap()).iter().filter(|link| link.contains("aisle")).count(), 40);
+}
+
+#[test]
+fn doors_into_one_tall_space_join_storeys() {
+    let mut model = Model::plain();
+    model.space("shaft", [[0.0, 0.0, 0.0], [2.0, 2.0, 6.0]]);
+    for (name, z) in [("lower", 0.0), ("upper", 3.0)] {
+        model.space(name, [[2.2, 0.0, z], [6.0, 2.0, z + 2.8]]);
+        model.product("IFCDOOR", &[[[2.0, 0.5, z], [2.2, 1.5, z + 2.1]]]);
+    }
+    assert_eq!(links(&model.load().unwrap()), ["lower door shaft", "shaft door upper"]);
+}

@@ -17,6 +17,9 @@ const LEAST_AREA: f64 = 1e-6;
 const ASSUMED_HEIGHT: f64 = 2.2;
 /// Bounds a search, so that shapes piled on one spot do not take quadratic time.
 const MOST_HITS: usize = 512;
+/// In metres. A long line is searched in stretches, since the box around a diagonal one holds much of a storey.
+const STRETCH: f64 = 4.0;
+const MOST_STRETCHES: f64 = 256.0;
 
 pub struct Prism {
     pub outline: MultiPolygon,
@@ -66,6 +69,8 @@ pub fn vector(coord: Coord) -> DVec2 {
 pub struct Side {
     pub owner: usize,
     pub line: Line,
+    /// Among all sides of the index.
+    number: usize,
 }
 
 type Boxed<T> = GeomWithData<Rectangle<[f64; 3]>, T>;
@@ -84,8 +89,9 @@ impl PrismIndex {
             let Some(plan) = prism.outline.bounding_rect() else { continue };
             let inside = IntervalTreeMultiPolygon::new(&prism.outline);
             insides.push(Boxed::new(bounds(plan.min(), plan.max()), (owner, inside)));
-            let lines = prism.outline.lines_iter();
-            sides.extend(lines.map(|line| Boxed::new(bounds(line.start, line.end), Side { owner, line })));
+            for line in prism.outline.lines_iter() {
+                sides.push(Boxed::new(bounds(line.start, line.end), Side { owner, line, number: sides.len() }));
+            }
         }
         PrismIndex { insides: RTree::bulk_load(insides), sides: RTree::bulk_load(sides) }
     }
@@ -105,18 +111,27 @@ impl PrismIndex {
         hits.take(MOST_HITS).map(|hit| hit.data.0)
     }
 
-    pub fn sides_near(&self, a: DVec3, b: DVec3) -> impl Iterator<Item = Side> {
+    /// At least the sides within `margin` of a line, each once.
+    pub fn sides_beside(&self, a: DVec3, b: DVec3, margin: f64) -> Vec<Side> {
+        let stretches = (a.distance(b) / STRETCH).ceil().clamp(1.0, MOST_STRETCHES);
+        let beside = |stretch: u32| {
+            let [start, end] = [stretch, stretch + 1].map(|at| a.lerp(b, f64::from(at) / stretches));
+            self.sides_near(start.min(end) - margin, start.max(end) + margin)
+        };
+        let mut sides: Vec<_> = (0..stretches as u32).flat_map(beside).collect();
+        sides.sort_unstable_by_key(|side| side.number);
+        sides.dedup_by_key(|side| side.number);
+        sides
+    }
+
+    fn sides_near(&self, a: DVec3, b: DVec3) -> impl Iterator<Item = Side> {
         let hits = self.sides.locate_in_envelope_intersecting(AABB::from_corners(a.into(), b.into()));
         hits.take(MOST_HITS).map(|hit| hit.data)
     }
 
-    /// Those that a level walk from `a` to `b` meets, perhaps several times each.
-    pub fn along(&self, a: DVec3, b: DVec3) -> impl Iterator<Item = usize> {
-        let walk = Line::new(coord(a), coord(b));
-        self.sides_near(a, b).filter(move |side| side.line.intersects(&walk)).map(|side| side.owner).chain(self.at(a))
-    }
-
+    /// Whether a short, level walk from `a` to `b` meets any.
     pub fn blocks(&self, a: DVec3, b: DVec3) -> bool {
-        self.along(a, b).next().is_some()
+        let walk = Line::new(coord(a), coord(b));
+        self.sides_near(a, b).any(|side| side.line.intersects(&walk)) || self.at(a).next().is_some()
     }
 }

@@ -62,7 +62,7 @@ fn borders(building: &Building) -> BTreeMap<(usize, usize), Border> {
     for (space, prism) in building.spaces.walkable() {
         for side in prism.outline.lines_iter() {
             let [start, end] = [side.start, side.end].map(|end| vector(end).extend(prism.bottom + PROBE_HEIGHT));
-            let near = building.spaces.index.sides_near(start.min(end) - WIDEST_GAP, start.max(end) + WIDEST_GAP);
+            let near = building.spaces.index.sides_beside(start, end, WIDEST_GAP).into_iter();
             for other in near.filter(|other| other.owner > space && are_level(building, space, other.owner)) {
                 let Some(ends) = overlap(side, other.line) else { continue };
                 let floor = prism.bottom.max(building.spaces.floor(other.owner));
