@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets write them, with a decimal point or a decimal comma.
+//! Numbers as spreadsheets write them, with a decimal point or a decimal comma, and as surveys do.
 
 /// The notations that some cells show beyond doubt.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,4 +39,9 @@ pub(crate) fn could_group_thousands(cell: &str) -> bool {
 
 pub(crate) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Further digits are the noise of arithmetic, not part of any survey. Adding zero turns -0 into 0.
+pub(crate) fn to_thousandths(number: f64) -> f64 {
+    (number * 1e3).round() / 1e3 + 0.0
 }

@@ -86,11 +86,11 @@ fn distant_groups_are_joined_by_their_nearest_places() {
 
 #[test]
 fn a_flyover_does_not_touch_the_road_below() {
-    let mut flyover = road("over", [45, -50, 10, 110]);
+    let mut flyover = road("over", [15, -20, 10, 50]);
     flyover.faces[0].iter_mut().for_each(|vertex| vertex[2] = 7.0);
-    let mut ramp = road("ramp", [55, 10, 45, 10]);
+    let mut ramp = road("ramp", [25, 10, 25, 10]);
     ramp.faces[0][0][2] = 7.0;
-    assert_eq!(links(&derive(&[road("low", [0, 0, 100, 10]), flyover, ramp])), ["low touch ramp", "over touch ramp"]);
+    assert_eq!(links(&derive(&[road("low", [0, 0, 50, 10]), flyover, ramp])), ["low touch ramp", "over touch ramp"]);
 }
 
 #[test]
@@ -109,6 +109,39 @@ fn one_huge_road_surface_becomes_a_network_of_streets() {
     // The way along the middle of the streets is 1640 m, less what is saved at the bends. A straight line is 1174 m.
     let across = streets.distance_to_nearest(&[0])[1];
     assert!((1450.0..1640.0).contains(&across), "{across}");
+}
+
+fn distance(map: &Map, from: &str, to: &str) -> f64 {
+    let [from, to] = [from, to].map(|id| map.ids.get_index_of(id).unwrap());
+    let mut network = graph(map);
+    network.set_lengths(reals(&map.link_table, "length"));
+    network.distance_to_nearest(&[to as u32])[from]
+}
+
+#[test]
+fn crossing_a_long_road_is_no_trip_to_its_middle() {
+    let map = derive(&[building("a", [0, 10, 10, 10]), building("b", [0, -10, 10, 10]), road("long", [0, 0, 280, 10])]);
+    // The road falls into eight pieces, and the middle of the first is at (17.5, 5).
+    assert!((distance(&map, "a", "b") - 2.0 * 12.5_f64.hypot(10.0)).abs() < 1e-3);
+}
+
+#[test]
+fn water_is_crossed_at_its_bridges() {
+    let of_kind = |kind, id, bounds| Object { kind, ..building(id, bounds) };
+    let mut town =
+        vec![of_kind("WaterBody", "canal", [-100, 0, 300, 10]), of_kind("Bridge", "viaduct", [0, 90, 40, 5])];
+    for x in [0, 10, 20, 30] {
+        town.extend([("north", 10), ("south", -10)].map(|(side, y)| building(&format!("{side}{x}"), [x, y, 10, 10])));
+    }
+    let crossings = |map: &Map| texts(&map.link_table, "kind").iter().filter(|kind| *kind != "touch").count();
+    let unbridged = derive(&town);
+    assert_eq!((unbridged.places, crossings(&unbridged)), (8, 1));
+    assert!(texts(&unbridged.link_table, "kind").contains(&"water".to_owned()));
+
+    town.push(of_kind("Bridge", "bridge", [33, 0, 4, 10]));
+    let bridged = derive(&town);
+    assert_eq!((bridged.places, crossings(&bridged)), (9, 0));
+    assert_eq!(distance(&bridged, "north0", "south0"), 30.0 + 20.0 + 30.0);
 }
 
 #[test]
@@ -185,7 +218,10 @@ fn degenerate_faces_still_give_a_connected_network() {
 fn published_models_have_their_counts_and_are_connected() {
     for (path, expected) in samples("city") {
         let map = load_path(&path, &LoadOptions::default()).unwrap();
-        let count = |kind| texts(&map.place_table, "kind").iter().filter(|found| *found == kind).count();
+        let objects =
+            BTreeSet::from_iter(texts(&map.place_table, "kind").into_iter().zip(texts(&map.place_table, "object")));
+        let count = |kind| objects.iter().filter(|(found, _)| found == kind).count();
+        assert!(map.omission.is_none(), "{path:?}");
         assert_eq!(count("building"), expected["buildings"], "{path:?}");
         assert_eq!(count("road"), *expected.get("sections").unwrap_or(&expected["roads"]), "{path:?}");
         assert_eq!(count("intersection") as u64, expected["intersections"].as_u64().unwrap_or(0), "{path:?}");

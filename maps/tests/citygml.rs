@@ -132,6 +132,7 @@ fn sections_and_intersections_stand_for_their_road() {
     let map =
         load("", &[feature("Road", "high", &high_street.concat()), feature("Road", "lane", &lane), railway]).unwrap();
     assert_eq!(ids(&map), ["west", "cross", "east"]);
+    assert!(map.omission.is_none());
     assert_eq!(texts(&map.place_table, "kind"), ["road", "intersection", "road"]);
     assert_eq!(texts(&map.place_table, "name"), ["High Street", "High Street", ""]);
     assert_eq!(texts(&map.link_table, "kind"), ["touch", "touch"]);
@@ -147,9 +148,19 @@ fn the_arms_of_an_intersection_are_linked_only_through_it() {
 }
 
 #[test]
+fn a_bridge_over_water_is_a_place() {
+    let surface = |kind, id, x| feature(kind, id, &surfaces("lod1MultiSurface", &square(x, 10, 0)));
+    let members = [surface("Road", "a", 0), surface("wtr:WaterBody", "river", 10), surface("Road", "b", 20)];
+    assert_eq!(texts(&load("", &members).unwrap().link_table, "kind"), ["water"]);
+    let map = load("", &[&members[..], &[surface("brid:Bridge", "c", 10)]].concat()).unwrap();
+    assert_eq!(texts(&map.place_table, "kind"), ["road", "road", "bridge"]);
+    assert_eq!(texts(&map.link_table, "kind"), ["touch", "touch"]);
+}
+
+#[test]
 fn roads_may_be_centre_lines() {
     let line = |id, list| feature("Road", id, &within("lod0Network", &within("LineString", &within("posList", list))));
-    let map = load("", &[line("a", "0 0 0 50 0 0"), line("b", "50 0 0 50 80 0")]).unwrap();
+    let map = load("", &[line("a", "0 0 0 30 0 0"), line("b", "30 0 0 30 40 0")]).unwrap();
     assert_eq!(texts(&map.link_table, "kind"), ["touch"]);
 }
 

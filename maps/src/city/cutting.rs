@@ -1,11 +1,10 @@
-//! Cuts a road that is one huge surface into pieces, so that a way along it has a length.
+//! Cuts a long road into pieces, so that a way along it has a length.
 
 use geo::{
     Area, BooleanOps, BoundingRect, Coord, CoordsIter, Euclidean, Length, LinesIter, MultiPolygon, Polygon, Rect,
 };
 
-/// A road up to this wide in both directions stays one place, in metres.
-const LARGEST_WHOLE: f64 = 300.0;
+/// In metres. Every way along a piece goes by its middle, so this bounds the detour.
 const LARGEST_PIECE: f64 = 50.0;
 /// Pieces grow beyond their size rather than let a few vertices fill the memory.
 const PIECES_PER_VERTEX: f64 = 20.0;
@@ -13,8 +12,8 @@ const PIECES_PER_VERTEX: f64 = 20.0;
 const CUT_SHARES: [f64; 7] = [0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.65];
 
 /// Never empty.
-pub(super) fn cut_if_huge(road: MultiPolygon) -> Vec<MultiPolygon> {
-    if road.bounding_rect().is_none_or(|bounds| longer_side(bounds) <= LARGEST_WHOLE) {
+pub(super) fn cut_if_long(road: MultiPolygon) -> Vec<MultiPolygon> {
+    if road.bounding_rect().is_none_or(|bounds| longer_side(bounds) <= LARGEST_PIECE) {
         return vec![road];
     }
     let most_pieces = PIECES_PER_VERTEX * road.coords_count() as f64;

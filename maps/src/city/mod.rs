@@ -6,6 +6,7 @@ mod footprint;
 mod frame;
 mod neighbours;
 mod shapes;
+mod water;
 
 use geo::{Area, MultiPolygon};
 
@@ -13,10 +14,12 @@ pub(crate) use attributes::Attributes;
 use frame::Frame;
 use neighbours::Site;
 pub(crate) use shapes::{Form, Role, ShapeUse, Shapes, Vertex};
+use water::Water;
 
 use crate::builder::MapBuilder;
 use crate::crs::ReferenceSystem;
 use crate::error::quoted;
+use crate::numbers::to_thousandths;
 use crate::{Link, Map, MapError};
 
 const PROJECTION_HINT: &str = "convert the file to a projected system in metres, such as UTM";
@@ -28,6 +31,10 @@ pub(crate) enum Kind {
     Building,
     Road,
     Intersection,
+    /// A place only if it spans water. Any other may as well carry a railway.
+    Bridge,
+    /// Never a place.
+    Water,
 }
 
 impl Kind {
@@ -36,11 +43,13 @@ impl Kind {
             Kind::Building => "building",
             Kind::Road => "road",
             Kind::Intersection => "intersection",
+            Kind::Bridge => "bridge",
+            Kind::Water => "water",
         }
     }
 }
 
-/// A building with its parts, or a stretch of road.
+/// A building with its parts, a stretch of road, a bridge or a body of water.
 pub(crate) struct CityObject {
     pub id: String,
     pub line: usize,
@@ -49,11 +58,21 @@ pub(crate) struct CityObject {
     /// In metres. It counts only where the geometry is flat.
     pub stated_height: Option<f64>,
     pub shapes: Vec<ShapeUse>,
+    /// Whether other objects stand for it, so that it needs no shapes.
+    pub has_sections: bool,
 }
 
 impl CityObject {
     pub fn new(id: String, line: usize, kind: Kind) -> CityObject {
-        CityObject { id, line, kind, attributes: Attributes::default(), stated_height: None, shapes: Vec::new() }
+        CityObject {
+            id,
+            line,
+            kind,
+            attributes: Attributes::default(),
+            stated_height: None,
+            shapes: Vec::new(),
+            has_sections: false,
+        }
     }
 }
 
@@ -86,22 +105,20 @@ impl CityModel {
     }
 
     pub fn into_map(mut self, file: &str) -> Result<Map, MapError> {
-        let mut shapeless = self.objects.iter().filter(|object| object.shapes.is_empty());
-        let omission = shapeless.next().map(|first| {
-            let others =
-                Some(shapeless.count()).filter(|others| *others > 0).map(|others| format!(", like {others} more"));
-            let message =
-                format!("this building or road has no geometry and is left out{}", others.unwrap_or_default());
-            MapError::at_line(file, first.line, message)
-        });
+        let omission = self.omission(file);
         self.objects.retain(|object| !object.shapes.is_empty());
-        if self.objects.is_empty() {
+        let waters: Vec<_> = self.objects.extract_if(.., |object| object.kind == Kind::Water).collect();
+        if self.objects.iter().all(|object| object.kind == Kind::Bridge) {
             return Err(MapError::in_file(file, "the file has no building or road with any geometry"));
         }
         let frame = Frame::of(&self).map_err(|(message, hint)| {
             MapError { line: self.system.map(|(_, line)| line), ..MapError::in_file(file, message) }.with_hint(hint)
         })?;
         self.shapes.move_points(|point| frame.to_metres(point));
+        let water = Water::new(&Vec::from_iter(waters.iter().map(|water| footprint::of(water, &self.shapes))));
+        self.objects.retain(|object| {
+            object.kind != Kind::Bridge || !waters.is_empty() && water.touches(&footprint::of(object, &self.shapes))
+        });
 
         let mut builder = MapBuilder::new(file);
         let (mut sites, mut heights) = (Vec::with_capacity(self.objects.len()), Vec::new());
@@ -119,7 +136,7 @@ impl CityModel {
             let message = format!("too many objects lie on top of one another around {}", quoted(&builder.ids[site]));
             builder.place_table.error(site, message)
         };
-        for ([from, to], contact) in neighbours::links(&sites).map_err(too_crowded)? {
+        for ([from, to], contact) in neighbours::links(&sites, &water).map_err(too_crowded)? {
             builder.add_link(Link { from, to, two_way: true }, 0);
             builder.link_table.set("kind", contact.name());
         }
@@ -129,11 +146,27 @@ impl CityModel {
         builder.locate(&Vec::from_iter(sites.iter().map(|site| [site.centre.x, site.centre.y].map(to_thousandths))));
         Ok(Map { omission, ..builder.finish() })
     }
+
+    fn omission(&self, file: &str) -> Option<MapError> {
+        let is_place =
+            |object: &&CityObject| !object.has_sections && !matches!(object.kind, Kind::Bridge | Kind::Water);
+        let mut shapeless = self.objects.iter().filter(is_place).filter(|object| object.shapes.is_empty());
+        let first = shapeless.next()?;
+        let others = match shapeless.count() {
+            0 => String::new(),
+            others => format!(", like {others} more"),
+        };
+        Some(MapError::at_line(
+            file,
+            first.line,
+            format!("this building or road has no geometry and is left out{others}"),
+        ))
+    }
 }
 
 fn pieces(object: &CityObject, shapes: &Shapes) -> Vec<MultiPolygon> {
     let footprint = footprint::of(object, shapes);
-    if object.kind == Kind::Building { vec![footprint] } else { cutting::cut_if_huge(footprint) }
+    if object.kind == Kind::Building { vec![footprint] } else { cutting::cut_if_long(footprint) }
 }
 
 fn height(object: &CityObject, [low, high]: [f64; 2]) -> f64 {
@@ -141,7 +174,7 @@ fn height(object: &CityObject, [low, high]: [f64; 2]) -> f64 {
         Kind::Building if high > low => to_thousandths(high - low),
         // Surveys write -9999 for an unknown height.
         Kind::Building => object.stated_height.filter(|height| height.is_finite() && *height > 0.0).unwrap_or(0.0),
-        Kind::Road | Kind::Intersection => 0.0,
+        _ => 0.0,
     }
 }
 
@@ -165,9 +198,4 @@ fn add_place(builder: &mut MapBuilder, object: &CityObject, piece: usize) -> Res
         }
     }
     Ok(())
-}
-
-/// Further digits are the noise of arithmetic, not part of any survey.
-fn to_thousandths(number: f64) -> f64 {
-    (number * 1000.0).round() / 1000.0
 }

@@ -1,9 +1,9 @@
-//! Footprints that face each other across a gap with nothing in it.
+//! Footprints that face each other across a gap with nothing in it, and no water.
 
 use geo::{Coord, Line, LinesIter, Vector2DOps};
 
 use super::gabriel::{self, Marker};
-use super::{Pair, Site, pair};
+use super::{Pair, Site, Water, pair};
 
 /// In metres, like all lengths here.
 const WIDEST_GAP: f64 = 30.0;
@@ -17,7 +17,7 @@ const INSET: f64 = 0.02;
 const TILE_SIDE: f64 = 500.0;
 
 /// May repeat a pair.
-pub(super) fn pairs(sites: &[Site]) -> Vec<Pair> {
+pub(super) fn pairs(sites: &[Site], water: &Water) -> Vec<Pair> {
     let mut markers = Vec::new();
     for (site, Site { footprint, .. }) in (0..).zip(sites) {
         markers.extend(footprint.lines_iter().flat_map(points_along).map(|at| Marker { at, site }));
@@ -32,7 +32,8 @@ pub(super) fn pairs(sites: &[Site]) -> Vec<Pair> {
             let widest = if between_roads { WIDEST_GAP_BETWEEN_ROADS } else { WIDEST_GAP };
             edge.is_gabriel && edge.length <= widest + 2.0 * INSET && edge.ends.iter().any(|end| tile_of(end) == tile)
         });
-        let mut found: Vec<_> = edges.map(|edge| pair(edge.ends[0].site, edge.ends[1].site)).collect();
+        let dry = edges.filter(|edge| !water.lies_between(edge.ends[0].at, edge.ends[1].at));
+        let mut found: Vec<_> = dry.map(|edge| pair(edge.ends[0].site, edge.ends[1].site)).collect();
         found.sort_unstable();
         found.dedup();
         pairs.append(&mut found);

@@ -7,7 +7,9 @@ mod touching;
 
 use geo::{Centroid, Closest, ClosestPoint, Coord, MultiPolygon};
 
-use super::Kind;
+pub(super) use touching::meets;
+
+use super::{Kind, Water};
 
 /// Roads with more metres than this between their heights pass over one another.
 const HEADROOM: f64 = 3.0;
@@ -45,6 +47,8 @@ impl Site {
 pub(super) enum Contact {
     Touch,
     Near,
+    /// The last resort, where no bridge joins two shores.
+    Water,
 }
 
 impl Contact {
@@ -52,6 +56,7 @@ impl Contact {
         match self {
             Contact::Touch => "touch",
             Contact::Near => "near",
+            Contact::Water => "water",
         }
     }
 }
@@ -64,13 +69,12 @@ fn pair(a: u32, b: u32) -> Pair {
 }
 
 /// The error is a site around which so many overlap that the links would not fit in memory.
-pub(super) fn links(sites: &[Site]) -> Result<Vec<(Pair, Contact)>, usize> {
+pub(super) fn links(sites: &[Site], water: &Water) -> Result<Vec<(Pair, Contact)>, usize> {
     let mut links: Vec<_> = touching::pairs(sites)?.into_iter().map(|pair| (pair, Contact::Touch)).collect();
-    links.extend(facing::pairs(sites).into_iter().map(|pair| (pair, Contact::Near)));
+    links.extend(facing::pairs(sites, water).into_iter().map(|pair| (pair, Contact::Near)));
     links.retain(|([a, b], _)| sites[*a as usize].is_level_with(&sites[*b as usize]));
     drop_ways_round_intersections(sites, &mut links);
-    let joins = joining::pairs(sites, links.iter().map(|(pair, _)| *pair));
-    links.extend(joins.into_iter().map(|pair| (pair, Contact::Near)));
+    links.extend(joining::links(sites, water, links.iter().map(|(pair, _)| *pair)));
     links.sort_unstable();
     links.dedup_by_key(|(pair, _)| *pair);
     Ok(links)

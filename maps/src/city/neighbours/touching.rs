@@ -57,7 +57,7 @@ fn those_that_touch(mut candidates: Vec<Pair>, sites: &[Site]) -> Vec<Pair> {
     pairs
 }
 
-fn meets(edge: Line, others: &RTree<Line>) -> bool {
+pub(in crate::city) fn meets(edge: Line, others: &RTree<Line>) -> bool {
     let (bounds, margin) = (edge.bounding_rect(), Coord { x: TOLERANCE, y: TOLERANCE });
     let reach = AABB::from_corners((bounds.min() - margin).into(), (bounds.max() + margin).into());
     others.locate_in_envelope_intersecting(reach).any(|other| Euclidean.distance(&edge, other) <= TOLERANCE)

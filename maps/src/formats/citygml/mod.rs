@@ -91,7 +91,8 @@ impl Element {
             "Road" | "Square" | "Track" => Element::Object(Kind::Road),
             "Section" => Element::Section(Kind::Road),
             "Intersection" => Element::Section(Kind::Intersection),
-
+            "Bridge" => Element::Object(Kind::Bridge),
+            "WaterBody" => Element::Object(Kind::Water),
             "Railway" | "Waterway" => Element::OtherTraffic,
             "Polygon" | "PolygonPatch" | "Triangle" | "Rectangle" => Element::Polygon,
             "LineString" | "LineStringSegment" | "Point" => Element::Path,
@@ -204,7 +205,12 @@ impl Reader<'_> {
                 (Some(href), Element::Member | Element::Marked(_)) => {
                     self.references.add_reference(&href, self.xml.line(), context.holder);
                 }
-                (Some(href), Element::SectionMember) => self.references.require(&href, self.xml.line()),
+                (Some(href), Element::SectionMember) => {
+                    self.references.require(&href, self.xml.line());
+                    if let Some(road) = context.holder.object {
+                        self.model.objects[road as usize].has_sections = true;
+                    }
+                }
                 _ => {}
             }
         }
@@ -221,6 +227,7 @@ impl Reader<'_> {
         let most_inherited = INHERITED_ANYWAY + INHERITED_PER_OBJECT * self.model.objects.len();
         let (object, nested) = self.model.objects[index..].split_first_mut().expect("it was just added");
         if kind != Kind::Building {
+            object.has_sections |= !nested.is_empty();
             self.inherited += attributes.bytes() * nested.len();
             if self.inherited > most_inherited {
                 let message = format!("the attributes of {} are too large to give to each section", quoted(&object.id));

@@ -94,7 +94,7 @@ impl References {
         for reference in std::mem::take(&mut self.far) {
             match self.target(&reference) {
                 Some(span) => self.settle(&reference, span),
-                // A bridge or a tunnel may be broken without harm to the network.
+                // A railway or a tunnel may be broken without harm to the network.
                 None if reference.entry.is_some_and(|entry| self.entries[entry as usize].0.object.is_none()) => {}
                 None => {
                     let message = format!("{} refers to nothing in this file", quoted(&reference.href));

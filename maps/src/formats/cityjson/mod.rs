@@ -92,6 +92,8 @@ impl Reader<'_> {
             let kind = match whole.kinship.kind.as_str() {
                 "Building" | "BuildingPart" => Kind::Building,
                 "Road" | "TransportSquare" => Kind::Road,
+                "Bridge" | "BridgePart" => Kind::Bridge,
+                "WaterBody" => Kind::Water,
                 _ => continue,
             };
             let object = *objects[wholes[index]].get_or_insert_with(|| {

@@ -8,6 +8,7 @@ use super::Result;
 use super::passages::Passage;
 use super::spaces::Space;
 use crate::builder::MapBuilder;
+use crate::numbers::to_thousandths;
 use crate::{Link, Map};
 
 const OUTSIDE: &str = "Outside";
@@ -98,7 +99,6 @@ fn outside_position(spaces: &[Space], passages: &[Passage]) -> DVec3 {
     }
 }
 
-/// To three decimals, which hides the noise of rotations. Adding zero turns -0 into 0.
 fn rounded(numbers: impl Iterator<Item = f64>) -> Vec<f64> {
-    numbers.map(|number| (number * 1e3).round() / 1e3 + 0.0).collect()
+    numbers.map(to_thousandths).collect()
 }
