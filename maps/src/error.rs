@@ -5,10 +5,13 @@ use std::fmt;
 /// A fault in a map file. It displays as `file:line: message`, without the hint.
 #[derive(Clone, Debug)]
 pub struct MapError {
+    /// The path, as messages show it.
     pub file: String,
     /// Counted from 1.
     pub line: Option<usize>,
+    /// What is wrong.
     pub message: String,
+    /// What to do about it.
     pub hint: Option<String>,
 }
 
@@ -43,4 +46,10 @@ pub(crate) fn quoted(text: &str) -> String {
     let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
     let ellipsis = if text.chars().nth(LONGEST).is_some() { "..." } else { "" };
     format!("`{shown}{ellipsis}`")
+}
+
+/// The message of a JSON or YAML parser without its position, which is that within a part. It may quote much.
+pub(crate) fn cause(error: &impl fmt::Display) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).chars().take(200).collect()
 }

@@ -5,6 +5,10 @@ use std::io::{self, BufRead, Read};
 
 const BUFFER_SIZE: usize = 1 << 16;
 
+pub(super) fn line_ends(bytes: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', bytes).count()
+}
+
 pub(crate) struct CountedLines<R> {
     source: R,
     buffer: Box<[u8]>,
@@ -22,7 +26,7 @@ impl<R: Read> CountedLines<R> {
     /// The line of the next byte, counted from 1.
     pub fn line(&self) -> usize {
         let (offset, line) = self.counted.get();
-        let line = line + memchr::memchr_iter(b'\n', &self.buffer[offset..self.consumed]).count();
+        let line = line + line_ends(&self.buffer[offset..self.consumed]);
         self.counted.set((self.consumed, line));
         line
     }

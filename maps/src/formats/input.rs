@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::counted_lines::line_ends;
 use crate::MapError;
 
 /// The most that is read of a file whose format cannot be streamed.
 const MAX_WHOLE_FILE_BYTES: u64 = 1 << 30;
 
+/// The bytes of a file.
 pub type Stream = Box<dyn Read + Send>;
 
 /// Opens a file by its path. A reader may open one file several times, and others that it names.
@@ -57,7 +59,7 @@ impl<'a> Input<'a> {
     pub fn text(&self) -> Result<String, MapError> {
         String::from_utf8(self.whole(self.text_stream()?)?).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let line = 1 + valid.iter().filter(|&&byte| byte == b'\n').count();
+            let line = 1 + line_ends(valid);
             self.error_at(line, "this is not UTF-8 text").with_hint("save the file as UTF-8")
         })
     }

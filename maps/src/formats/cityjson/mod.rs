@@ -8,8 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Input;
+use super::counted_lines::line_ends;
 use crate::city::{CityModel, CityObject, Kind, Role, Vertex};
-use crate::error::quoted;
+use crate::error::{cause, quoted};
 use crate::{Map, MapError};
 use document::{Content, Document, Kinship, Transform};
 
@@ -42,7 +43,7 @@ impl Reader<'_> {
         let (mut counted, mut line) = (0, 1);
         let mut line_of = |slice: &str| {
             let offset = slice.as_ptr().addr() - text.as_ptr().addr();
-            line += text[counted..offset].matches('\n').count();
+            line += line_ends(&text.as_bytes()[counted..offset]);
             counted = offset;
             line
         };
@@ -109,7 +110,7 @@ impl Reader<'_> {
             let role = if is_detail { Role::Detail } else { Role::Shell };
             for geometry in content.geometry.iter().flatten() {
                 let added = geometry::add(geometry, vertices, index as u32, role, &mut self.model.shapes);
-                let error = |cause| self.input.error_at(member.line, format!("in {}, {cause}", quoted(member.id)));
+                let error = |fault| self.input.error_at(member.line, format!("in {}, {fault}", quoted(member.id)));
                 object.shapes.extend(added.map_err(error)?);
             }
         }
@@ -156,11 +157,8 @@ impl Reader<'_> {
     }
 
     fn malformed(&self, first_line: usize, error: &serde_json::Error) -> MapError {
-        let text = error.to_string();
-        let cause: String =
-            text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause).chars().take(200).collect();
         let problem = if error.is_eof() { "the file is cut off" } else { "malformed CityJSON" };
-        self.input.error_at(first_line + error.line().saturating_sub(1), format!("{problem}: {cause}"))
+        self.input.error_at(first_line + error.line().saturating_sub(1), format!("{problem}: {}", cause(error)))
     }
 }
 

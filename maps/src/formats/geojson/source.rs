@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::MapError;
+use crate::error::cause;
 use crate::formats::Input;
+use crate::formats::counted_lines::line_ends;
 
 /// Starts each object in a GeoJSON text sequence.
 const RECORD_SEPARATOR: char = '\u{1e}';
@@ -40,10 +42,7 @@ impl<'a> Source<'a> {
     /// `part` is a slice of the text, here and below.
     pub fn parse<T: Deserialize<'a>>(&self, part: &'a str) -> Result<T, MapError> {
         serde_json::from_str(part).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            let message =
-                if error.is_eof() { "the file is cut off".into() } else { cause.chars().take(200).collect::<String>() };
+            let message = if error.is_eof() { "the file is cut off".into() } else { cause(&error) };
             self.input.error_at(self.line_of(part) + error.line().saturating_sub(1), message)
         })
     }
@@ -55,8 +54,7 @@ impl<'a> Source<'a> {
     pub fn line_of(&self, part: &str) -> usize {
         let offset = part.as_ptr().addr() - self.text.as_ptr().addr();
         let (earlier, line) = self.counted.get();
-        let between =
-            memchr::memchr_iter(b'\n', &self.text.as_bytes()[offset.min(earlier)..offset.max(earlier)]).count();
+        let between = line_ends(&self.text.as_bytes()[offset.min(earlier)..offset.max(earlier)]);
         let line = if offset < earlier { line - between } else { line + between };
         self.counted.set((offset, line));
         line

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_saphyr::Spanned;
 
 use crate::MapError;
-use crate::error::quoted;
+use crate::error::{cause, quoted};
 use crate::formats::Input;
 
 const HINT: &str = "a ROS map gives `image`, `resolution`, `origin`, `free_thresh` and `occupied_thresh`";
@@ -43,8 +43,7 @@ impl Description {
     pub fn read(input: &Input) -> Result<Description, MapError> {
         let written: Written = serde_saphyr::from_str(&input.text()?).map_err(|error| {
             let line = error.location().map_or(1, |location| location.line().max(1) as usize);
-            let message = error.without_snippet().to_string();
-            input.error_at(line, message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)).with_hint(HINT)
+            input.error_at(line, cause(error.without_snippet())).with_hint(HINT)
         })?;
         let Written { image, resolution, origin, free_thresh, occupied_thresh, negate, mode } = written;
 

@@ -15,6 +15,7 @@ use parser::{Parser, SyntaxError, Value};
 use super::Result;
 use crate::MapError;
 use crate::formats::Input;
+use crate::formats::counted_lines::line_ends;
 
 /// Entities that use each other many times over could take exponential time. Work is counted in bytes parsed or built.
 const WORK_PER_BYTE: usize = 64;
@@ -88,8 +89,4 @@ impl<'a> StepFile<'a> {
     fn syntax_error(&self, error: SyntaxError) -> MapError {
         self.input.error_at(1 + line_ends(&self.bytes[..error.offset]), error.message)
     }
-}
-
-fn line_ends(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte == b'\n').count()
 }
