@@ -43,7 +43,7 @@ fn main() -> io::Result<()> {
         assert!(megabytes < MOST_MEGABYTES);
     }
     assert!(seconds < MOST_SECONDS);
-    assert_eq!(Graph::new(map.places, map.links).component_sizes().len(), 1);
+    assert_eq!(Graph::new(map.places, map.links).components().len(), 1);
     Ok(())
 }
 

@@ -7,6 +7,15 @@ use petgraph::graph::DiGraph;
 
 use crate::Graph;
 
+/// How a graph hangs together.
+#[derive(Clone, Debug)]
+pub struct Connectivity {
+    /// As [`Graph::components`] gives them.
+    pub components: Vec<Vec<u32>>,
+    /// The size of [`Graph::largest_strong_component`].
+    pub strongly_connected: usize,
+}
+
 impl Graph {
     /// The places of each component, ignoring the direction of links. The largest comes first.
     pub fn components(&self) -> Vec<Vec<u32>> {
@@ -16,14 +25,28 @@ impl Graph {
         in_order(floods.filter(|places| !places.is_empty()).collect())
     }
 
-    pub fn component_sizes(&self) -> Vec<usize> {
-        self.components().iter().map(Vec::len).collect()
+    /// Both kinds of component, in one search where every link leads both ways.
+    pub fn connectivity(&self) -> Connectivity {
+        let components = self.components();
+        let strong = (!self.is_two_way()).then(|| self.strong_components());
+        let strongly_connected = strong.as_ref().unwrap_or(&components).first().map_or(0, Vec::len);
+        Connectivity { components, strongly_connected }
     }
 
     /// The most places that can all reach each other, in ascending order.
     pub fn largest_strong_component(&self) -> Vec<u32> {
         let components = if self.is_two_way() { self.components() } else { self.strong_components() };
         components.into_iter().next().unwrap_or_default()
+    }
+
+    /// The most of these places that can all reach each other without leaving them. Both lists ascend.
+    pub fn largest_strong_component_among(&self, places: &[u32]) -> Vec<u32> {
+        if places.len() == self.places() {
+            return self.largest_strong_component();
+        }
+        let (_, links) = self.links_among(places);
+        let largest = Graph::new(places.len(), links).largest_strong_component();
+        largest.into_iter().map(|place| places[place as usize]).collect()
     }
 
     /// For each place, whether it is one of `starts` or has a path from one.

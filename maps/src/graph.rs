@@ -3,7 +3,7 @@
 use crate::Link;
 use crate::adjacency::{Adjacency, Direction};
 use crate::lengths::Lengths;
-use crate::paths::{Distance, Hops, from_nearest};
+use crate::paths::{Distance, Hops, to_nearest};
 
 /// A graph in compressed sparse rows.
 ///
@@ -27,11 +27,13 @@ impl Graph {
         Graph { places, links, lengths, forward, backward }
     }
 
+    /// How many there are. They are numbered from 0.
     #[inline]
     pub fn places(&self) -> usize {
         self.places
     }
 
+    /// As they were given, parallel ones included.
     #[inline]
     pub fn links(&self) -> &[Link] {
         &self.links
@@ -43,6 +45,7 @@ impl Graph {
         &self.forward.starts
     }
 
+    /// For each arc, the place that it leads to.
     #[inline]
     pub fn arc_targets(&self) -> &[u32] {
         &self.forward.targets
@@ -54,11 +57,13 @@ impl Graph {
         &self.forward.links
     }
 
+    /// The places that an arc leads to from this one.
     #[inline]
     pub fn neighbors(&self, place: u32) -> &[u32] {
         self.forward.neighbors(place)
     }
 
+    /// The places from which an arc leads to this one.
     #[inline]
     pub fn predecessors(&self, place: u32) -> &[u32] {
         self.adjacency(Direction::Backward).neighbors(place)
@@ -75,6 +80,7 @@ impl Graph {
         (self.forward, self.backward) = adjacencies(self.places, &self.links, &self.lengths);
     }
 
+    /// The length of a link, by its index into [`Graph::links`].
     pub fn length(&self, link: u32) -> f64 {
         self.lengths.decode(self.lengths.of_link(link))
     }
@@ -90,12 +96,22 @@ impl Graph {
 
     /// For each place, the fewest hops to any of `targets`; the number of places if there is no path.
     pub fn hops_to_nearest(&self, targets: &[u32]) -> Vec<u32> {
-        from_nearest::<Hops>(self, targets, Direction::Backward)
+        to_nearest::<Hops>(self, targets)
     }
 
     /// For each place, the shortest distance to any of `targets`; infinity if there is no path.
     pub fn distance_to_nearest(&self, targets: &[u32]) -> Vec<f64> {
-        from_nearest::<Distance>(self, targets, Direction::Backward)
+        to_nearest::<Distance>(self, targets)
+    }
+
+    /// The links with both ends in `places`: the index here of each, and the link between indices into `places`.
+    pub(crate) fn links_among(&self, places: &[u32]) -> (Vec<u32>, Vec<Link>) {
+        let mut renumbered = vec![None; self.places];
+        (0..).zip(places).for_each(|(new, old)| renumbered[*old as usize] = Some(new));
+        let inner = |(index, link): (u32, &Link)| {
+            Some((index, Link { from: renumbered[link.from as usize]?, to: renumbered[link.to as usize]?, ..*link }))
+        };
+        (0..).zip(&self.links).filter_map(inner).unzip()
     }
 
     #[inline]
@@ -111,6 +127,7 @@ impl Graph {
         &self.lengths
     }
 
+    /// Whether every link leads both ways.
     pub fn is_two_way(&self) -> bool {
         self.backward.is_none()
     }

@@ -7,7 +7,9 @@ const BLOCKED: u32 = u32::MAX;
 /// Where the places of a grid lie. (0, 0) is the first cell of the first row.
 #[derive(Clone, Debug)]
 pub struct Grid {
+    /// In cells, blocked ones included.
     pub width: u32,
+    /// In cells, blocked ones included.
     pub height: u32,
     /// The (x, y) of each place, row by row.
     pub cells: Vec<(u32, u32)>,
@@ -42,9 +44,10 @@ impl Grid {
         self.place_of_cell.get((y * width + x) as usize).copied().filter(|&place| place != BLOCKED)
     }
 
-    /// The same grid, with the other places blocked.
-    pub(crate) fn keeping(&self, is_kept: impl Fn(u32) -> bool) -> Grid {
-        let passable = self.place_of_cell.iter().map(|&place| place != BLOCKED && is_kept(place));
+    /// The same grid with all but these places blocked. They are in ascending order.
+    pub(crate) fn keeping(&self, places: &[u32]) -> Grid {
+        let mut kept = places.iter().peekable();
+        let passable = self.place_of_cell.iter().map(|place| kept.next_if_eq(&place).is_some());
         Grid { is_relinked: self.is_relinked, ..Grid::new(self.width, self.height, passable) }
     }
 
@@ -68,7 +71,7 @@ impl Grid {
     }
 }
 
-/// A grid without obstacles. Refuses one that is empty or has more than [`MAX_PLACES`] cells.
+/// A grid without obstacles. Refuses one that is empty or has more cells than a map may have places.
 pub fn grid(width: i64, height: i64) -> Result<Map, String> {
     if width < 1 || height < 1 {
         return Err(format!("a grid of {width} by {height} has no places: both sides must be at least 1"));

@@ -6,30 +6,43 @@ use crate::Table;
 
 const EXAMPLES: usize = 4;
 
+/// The first type that fits all filled cells of a column, with their range.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Contents {
+    /// Words for yes and no.
     Bools {
+        /// How many say yes.
         true_cells: usize,
     },
+    /// Numbers, even if all are 0 or 1.
     Numbers {
+        /// The least of them.
         least: f64,
+        /// The greatest of them.
         greatest: f64,
+        /// Whether all fit an `int`.
         are_whole: bool,
     },
-    /// The first few different ones, and whether there are more.
+    /// Anything else.
     Texts {
+        /// The first few different ones.
         examples: Vec<String>,
+        /// Whether there are others.
         has_more: bool,
     },
 }
 
+/// What [`Table::survey`] finds in a column.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Survey {
+    /// Of the cells that are filled.
     pub contents: Contents,
+    /// How many are gaps.
     pub empty_cells: usize,
 }
 
 impl Table {
+    /// Reads a whole column.
     pub fn survey(&self, column: usize) -> Survey {
         let filled: Vec<usize> = (0..self.rows()).filter(|row| self.is_filled(column, *row)).collect();
         let numbers = || {

@@ -119,14 +119,17 @@ impl Table {
         self.alias_columns.iter().find_map(|column| self.cells(*column).position(has_alias))
     }
 
+    /// The file that errors name.
     pub fn file(&self) -> &str {
         &self.file
     }
 
+    /// How many there are.
     pub fn rows(&self) -> usize {
         self.lines.len()
     }
 
+    /// The name of each column, in order.
     pub fn names(&self) -> Vec<&str> {
         self.names.iter().map(String::as_str).collect()
     }
@@ -161,12 +164,14 @@ impl Table {
         self.columns[column].text(row)
     }
 
+    /// A cell such as `true`, `no` or `1`.
     pub fn bool(&self, column: usize, row: usize) -> Result<bool, MapError> {
         parse_bool(&self.text(column, row)).ok_or_else(|| {
             self.expected("true or false", column, row).with_hint("write true or false, yes or no, or 1 or 0")
         })
     }
 
+    /// A cell as a whole number, also when written `7.0`.
     pub fn int(&self, column: usize, row: usize) -> Result<i32, MapError> {
         let number = self.number("a whole number", column, row)?;
         if number.fract() != 0.0 {
@@ -178,6 +183,7 @@ impl Table {
         }
     }
 
+    /// A cell as a finite number. One that could have a thousands separator is an error.
     pub fn real(&self, column: usize, row: usize) -> Result<f64, MapError> {
         self.number("a number", column, row)
     }

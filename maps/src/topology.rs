@@ -4,14 +4,22 @@ use std::sync::Arc;
 
 use crate::{Graph, Grid, Ids, Link, Map, MapError, Table};
 
-/// Cheap to copy. The tables lack the rows of places and links that a model adds at the end.
+/// A map that spaces and threads can share: it is cheap to copy.
+///
+/// The tables lack the rows of places and links that a model adds at the end.
 #[derive(Clone, Debug)]
 pub struct Topology {
+    /// The places and links.
     pub graph: Arc<Graph>,
+    /// The id of each place; empty on grids.
     pub ids: Arc<Ids>,
+    /// The cell of each place, on a grid.
     pub grid: Option<Arc<Grid>>,
+    /// The attributes that the places came with.
     pub place_table: Arc<Table>,
+    /// The attributes that the links came with.
     pub link_table: Arc<Table>,
+    /// See [`Map::omission`].
     pub omission: Option<MapError>,
 }
 
@@ -46,17 +54,12 @@ impl Topology {
 
     /// The part with these places, given in ascending order, and the index here of each of its links.
     pub fn part(&self, places: &[u32]) -> (Topology, Vec<u32>) {
-        let mut renumbered = vec![None; self.graph.places()];
-        (0..).zip(places).for_each(|(new, old)| renumbered[*old as usize] = Some(new));
-        let inner = |(index, link): (u32, &Link)| {
-            Some((index, Link { from: renumbered[link.from as usize]?, to: renumbered[link.to as usize]?, ..*link }))
-        };
-        let (kept_links, links): (Vec<u32>, Vec<Link>) = (0..).zip(self.graph.links()).filter_map(inner).unzip();
+        let (kept_links, links) = self.graph.links_among(places);
         let map = Map {
             places: places.len(),
             ids: places.iter().filter_map(|place| self.ids.get_index(*place as usize).cloned()).collect(),
             links,
-            grid: self.grid.as_ref().map(|grid| grid.keeping(|place| renumbered[place as usize].is_some())),
+            grid: self.grid.as_ref().map(|grid| grid.keeping(places)),
             place_table: rows(&self.place_table, places),
             link_table: rows(&self.link_table, &kept_links),
             omission: self.omission.clone(),

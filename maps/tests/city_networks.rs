@@ -4,7 +4,7 @@ mod common;
 
 use std::collections::BTreeSet;
 
-use common::{assert_fails, graph, ids, load_path, load_text, reals, samples, texts};
+use common::{assert_fails, component_sizes, graph, ids, load_path, load_text, reals, samples, texts};
 use cpss_maps::{LoadOptions, Map, MapError};
 use fastrand::Rng;
 use serde_json::json;
@@ -184,7 +184,7 @@ fn any_town_is_connected_and_alike_wherever_and_in_whatever_order_it_is() {
         let mut random = Rng::with_seed(seed);
         let mut town = random_town(&mut random);
         let map = derive(&town);
-        assert_eq!(graph(&map).component_sizes(), [town.len()], "seed {seed}");
+        assert_eq!(component_sizes(&map), [town.len()], "seed {seed}");
 
         random.shuffle(&mut town);
         let shift = [random.f64() * 1e6, random.f64() * -5e6, 40.0];
@@ -209,7 +209,7 @@ fn degenerate_faces_still_give_a_connected_network() {
             town.push(Object { id: number.to_string(), kind: ["Building", "Road"][number % 2], faces });
         }
         let map = derive(&town);
-        assert_eq!(graph(&map).component_sizes(), [map.places], "seed {seed}");
+        assert_eq!(component_sizes(&map), [map.places], "seed {seed}");
         assert!(["x", "y", "area"].iter().flat_map(|name| reals(&map.place_table, name)).all(f64::is_finite));
     }
 }
@@ -225,7 +225,7 @@ fn published_models_have_their_counts_and_are_connected() {
         assert_eq!(count("building"), expected["buildings"], "{path:?}");
         assert_eq!(count("road"), *expected.get("sections").unwrap_or(&expected["roads"]), "{path:?}");
         assert_eq!(count("intersection") as u64, expected["intersections"].as_u64().unwrap_or(0), "{path:?}");
-        assert_eq!(graph(&map).component_sizes(), [map.places], "{path:?}");
+        assert_eq!(component_sizes(&map), [map.places], "{path:?}");
         assert!(reals(&map.link_table, "length").iter().all(|length| (0.1..500.0).contains(length)), "{path:?}");
     }
 }

@@ -18,7 +18,7 @@ fn generated_maps_are_connected_and_of_the_size_asked_for() {
             [size as usize, size as usize, 2]
         );
         for map in [town, floor] {
-            assert_eq!(graph(&map).component_sizes(), [map.places]);
+            assert_eq!(component_sizes(&map), [map.places]);
             assert!(reals(&map.link_table, "length").iter().all(|length| (1.0..100.0).contains(length)));
         }
     }
@@ -58,6 +58,13 @@ fn the_largest_strong_component_is_that_of_mutual_reach() {
         let reach: Vec<Vec<bool>> = (0..9).map(|place| graph.reachable_from(&[place])).collect();
         let mutual = |a: usize| Vec::from_iter((0..9u32).filter(|b| reach[a][*b as usize] && reach[*b as usize][a]));
         assert_eq!(graph.largest_strong_component(), (0..9).rev().map(mutual).max_by_key(Vec::len).unwrap());
+        assert_eq!(graph.connectivity().strongly_connected, graph.largest_strong_component().len());
+
+        // A place whose links are all gone counts only if no other has any.
+        let kept = [1, 2, 4, 5, 7, 8];
+        let inner = graph.links().iter().filter(|link| kept.contains(&link.from) && kept.contains(&link.to));
+        let largest = Graph::new(9, inner.copied().collect()).largest_strong_component();
+        assert_eq!(graph.largest_strong_component_among(&kept), if largest.len() > 1 { largest } else { vec![1] });
     }
 }
 
@@ -75,6 +82,12 @@ fn a_part_keeps_ids_and_attributes() {
     assert_eq!(part.graph.links(), [Link { from: 1, to: 0, two_way: true }]);
     assert_eq!(texts(&part.link_table, "kind"), ["z"]);
     assert_eq!(part.link_table.error(0, String::new()).line, Some(5));
+}
+
+#[test]
+fn a_part_of_a_grid_keeps_its_cells() {
+    let (part, _) = Topology::from(cpss_maps::grid(3, 2).unwrap()).part(&[0, 2, 4, 5]);
+    assert_eq!(part.part(&[1, 3]).0.grid.unwrap().cells, [(2, 0), (2, 1)]);
 }
 
 #[test]

@@ -1,14 +1,18 @@
 //! Pictures of maps.
 
+mod labels;
 mod layout;
 mod svg;
+
+pub use labels::{Labels, printable};
 
 use crate::geodesy::Position;
 use crate::{Table, Topology};
 
 /// A map, and where on a page its places are. `y` grows downwards, and the least `x` and `y` are 0.
 pub struct Drawing<'a> {
-    pub map: &'a Topology,
+    map: &'a Topology,
+    /// One for each place.
     pub positions: Vec<Position>,
     /// The greatest `x` and `y`.
     pub extent: Position,

@@ -5,13 +5,14 @@ use std::fmt::{self, Write};
 
 use indexmap::IndexMap;
 
-use super::Drawing;
+use super::{Drawing, Labels, printable};
 use crate::geodesy::Position;
 
 const PAGE: f64 = 1000.0;
 const MARGIN: f64 = 70.0;
 /// Wide enough for capitals.
-const HALF_LETTER: f64 = 4.0;
+const LETTER_WIDTH: f64 = 8.0;
+const LINE_HEIGHT: f64 = 12.0;
 /// Above these numbers of places, names and then dots and arrows would hide the links.
 const MOST_NAMED: usize = 80;
 const MOST_DOTTED: usize = 5000;
@@ -31,6 +32,7 @@ struct Page<'a> {
 }
 
 impl Drawing<'_> {
+    /// The text of an SVG file, with a legend and a scale.
     pub fn svg(&self, title: &str) -> String {
         let mut is_cut_off = vec![false; self.positions.len()];
         self.map.graph.components().iter().skip(1).flatten().for_each(|place| is_cut_off[*place as usize] = true);
@@ -82,7 +84,8 @@ impl Page<'_> {
         let (positions, side) = (&self.drawing.positions, self.scale);
         let places = Vec::from_iter(0..positions.len());
         let mut paths = [String::new(), String::new()];
-        for stretch in places.chunk_by(|a, b| positions[*b] == [positions[*a][0] + 1.0, positions[*a][1]]) {
+        let is_next = |a: usize, b: usize| positions[b] == [positions[a][0] + 1.0, positions[a][1]];
+        for stretch in places.chunk_by(|&a, &b| is_next(a, b) && self.is_cut_off[a] == self.is_cut_off[b]) {
             let [x, y] = self.at(stretch[0] as u32).map(|middle| middle - side / 2.0);
             let length = stretch.len() as f64 * side;
             write!(
@@ -128,34 +131,28 @@ impl Page<'_> {
         if places > MOST_DOTTED {
             return Ok(());
         }
-        let cell = |name: &str, place: usize| {
-            table
-                .column(name)
-                .filter(|_| place < table.rows())
-                .map(|column| table.text(column, place))
-                .unwrap_or_default()
+        let [kind, name] = ["kind", "name"].map(|name| table.column(name));
+        let cell = |column: Option<usize>, place: usize| {
+            column.filter(|_| place < table.rows()).map(|column| table.text(column, place)).unwrap_or_default()
         };
         let radius = (70.0 / (places as f64).sqrt()).clamp(1.5, 7.0);
-        let kinds = (0..places).filter(|place| !self.is_cut_off[*place]).map(|place| cell("kind", place));
+        let kinds = (0..places).filter(|place| !self.is_cut_off[*place]).map(|place| cell(kind, place));
         self.legend = legend_of(kinds);
-        let mut labelled: Vec<(Position, f64)> = Vec::new();
+        let mut labels = Labels::new(LETTER_WIDTH, LINE_HEIGHT);
         for (place, id) in map.ids.iter().enumerate() {
-            let of_kind = self.legend.get(&*cell("kind", place)).copied().unwrap_or(OTHER_KIND);
+            let of_kind = self.legend.get(&*cell(kind, place)).copied().unwrap_or(OTHER_KIND);
             let colour = if self.is_cut_off[place] { CUT_OFF } else { of_kind };
-            let ([x, y], name) = (self.at(place as u32), cell("name", place));
+            let ([x, y], name) = (self.at(place as u32), cell(name, place));
             let label = if name.is_empty() || name == **id { id.clone() } else { format!("{id} {name}") };
-            let (half_width, label) = (HALF_LETTER * label.chars().count() as f64, text(&label));
+            let (half_width, escaped) = (LETTER_WIDTH / 2.0 * label.chars().count() as f64, text(&label));
             write!(self.out, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" fill="{colour}">"#)?;
-            writeln!(self.out, "<title>{label}</title></circle>")?;
+            writeln!(self.out, "<title>{escaped}</title></circle>")?;
             // A name moves inwards to stay on the page.
             let x = x.min(self.width() - half_width).max(half_width);
-            let overlaps =
-                |([ox, oy], other): &(Position, f64)| (x - ox).abs() < half_width + other && (y - oy).abs() < 12.0;
-            if places <= MOST_NAMED && id.len() < 20 && !labelled.iter().any(overlaps) {
-                labelled.push(([x, y], half_width));
+            if places <= MOST_NAMED && id.len() < 20 && labels.claim([x, y], &label) {
                 writeln!(
                     self.out,
-                    r#"<text x="{x:.1}" y="{:.1}" text-anchor="middle">{label}</text>"#,
+                    r#"<text x="{x:.1}" y="{:.1}" text-anchor="middle">{escaped}</text>"#,
                     y - radius - 4.0
                 )?;
             }
@@ -189,8 +186,6 @@ fn legend_of<'a>(kinds: impl Iterator<Item = Cow<'a, str>>) -> IndexMap<String, 
     counts.into_keys().map(Cow::into_owned).zip(COLOURS).collect()
 }
 
-/// XML has no way to write most control characters.
 fn text(raw: &str) -> String {
-    let is_illegal = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    quick_xml::escape::escape(raw.replace(is_illegal, " ")).into_owned()
+    quick_xml::escape::escape(printable(raw)).into_owned()
 }

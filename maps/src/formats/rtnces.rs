@@ -13,25 +13,39 @@ use crate::builder::MapBuilder;
 use crate::error::quoted;
 use crate::{Link, Map, MapError};
 
+/// The table of control components.
 pub const COMPONENTS: &str = "components";
+/// The table of event signals, by the transition that they start from.
 pub const EVENTS: &str = "events";
+/// The table of condition signals, by the place that they start from.
 pub const CONDITIONS: &str = "conditions";
+/// The table of configurations.
 pub const CONFIGURATIONS: &str = "configurations";
+/// The key of a component's places.
 pub const PLACES: &str = "places";
+/// The key of a component's transitions.
 pub const TRANSITIONS: &str = "transitions";
+/// The key of the time bounds of a component's transitions.
 pub const INTERVALS: &str = "intervals";
 const BOUNDS: [&str; 2] = ["earliest", "latest"];
 
+/// What a file holds.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
+    /// In the order of the file, which is that of the places.
     pub components: Vec<Component>,
+    /// In the order of the file, which is that of the links.
     pub events: Vec<Event>,
+    /// The configurations, and then the conditions.
     pub labels: Vec<Label>,
 }
 
+/// A control component.
 #[derive(Clone, Debug)]
 pub struct Component {
+    /// The id of its place in the space.
     pub name: String,
+    /// Its places in the net. Never empty.
     pub places: Vec<String>,
     /// Never empty. A signal that is created leads from the last, or to the first.
     pub transitions: Vec<String>,
@@ -40,9 +54,12 @@ pub struct Component {
     line: usize,
 }
 
+/// An event signal.
 #[derive(Clone, Debug)]
 pub struct Event {
+    /// Where it starts, and where it ends.
     pub transitions: [String; 2],
+    /// The component of each of those, by its index.
     pub components: [usize; 2],
     line: usize,
 }
@@ -50,7 +67,9 @@ pub struct Event {
 /// A configuration, or a place that condition signals start from.
 #[derive(Clone, Debug)]
 pub struct Label {
+    /// That of its attribute.
     pub name: String,
+    /// Otherwise it is a place of the net.
     pub is_configuration: bool,
     /// Each entry of its list as written, with the component that it stands for.
     pub targets: Vec<(String, usize)>,
@@ -110,6 +129,7 @@ impl Module {
         reader.module(document.as_item())
     }
 
+    /// Whether any component, place, transition or label has this name.
     pub fn has_name(&self, name: &str) -> bool {
         let parts =
             self.components.iter().flat_map(|part| part.places.iter().chain(&part.transitions).chain([&part.name]));

@@ -12,4 +12,4 @@ mod tests;
 
 pub(crate) use metric::{Distance, Hops};
 pub use router::Router;
-pub(crate) use search::from_nearest;
+pub(crate) use search::to_nearest;

@@ -22,6 +22,7 @@ pub struct Router {
 }
 
 impl Router {
+    /// The graph must have its lengths already.
     pub fn new(graph: Arc<Graph>) -> Router {
         Router::with_cache_bytes(graph, CACHE_BYTES)
     }

@@ -96,10 +96,10 @@ impl<M: Metric> Search<M> {
     }
 }
 
-/// For every place, the answer between it and the nearest of `starts`.
-pub(crate) fn from_nearest<M: Metric>(graph: &Graph, starts: &[u32], direction: Direction) -> Vec<M::Answer> {
+/// For every place, the answer for the way from it to the nearest of `targets`.
+pub(crate) fn to_nearest<M: Metric>(graph: &Graph, targets: &[u32]) -> Vec<M::Answer> {
     let mut search = Search::<M>::default();
-    search.restart(graph, starts);
-    search.expand(graph, direction, |_, _| true);
+    search.restart(graph, targets);
+    search.expand(graph, Direction::Backward, |_, _| true);
     search.costs.iter().map(|&cost| M::answer(graph, cost)).collect()
 }

@@ -166,7 +166,7 @@ fn questions_about_the_whole_graph_match_floyd_warshall() {
             weak.iter().enumerate().filter(|(place, row)| row[..*place].iter().all(Option::is_none));
         let mut sizes: Vec<usize> = first_of_components.map(|(_, row)| row.iter().flatten().count()).collect();
         sizes.sort_by(|a, b| b.cmp(a));
-        assert_eq!(graph.component_sizes(), sizes);
+        assert_eq!(Vec::from_iter(graph.components().iter().map(Vec::len)), sizes);
     }
 }
 

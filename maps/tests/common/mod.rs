@@ -42,9 +42,13 @@ pub fn graph(map: &Map) -> Graph {
     Graph::new(map.places, map.links.clone())
 }
 
+pub fn component_sizes(map: &Map) -> Vec<usize> {
+    graph(map).components().iter().map(Vec::len).collect()
+}
+
 #[track_caller]
 pub fn assert_connections(map: &Map, expected: &Value) {
-    let components = graph(map).component_sizes();
+    let components = component_sizes(map);
     assert_eq!(graph(map).connected_pairs(), expected["undirected_edges"]);
     assert_eq!(components.len(), expected["components"]);
     assert_eq!(components[0], expected["largest_component"]);

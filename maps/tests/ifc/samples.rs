@@ -2,7 +2,7 @@
 
 use cpss_maps::Map;
 
-use crate::common::{graph, load_path, load_text, reals, sample, samples, texts};
+use crate::common::{component_sizes, load_path, load_text, reals, sample, samples, texts};
 use crate::links;
 
 /// The sample gives the same links with and without its space boundaries.
@@ -25,7 +25,7 @@ fn every_space_is_a_place_and_every_door_a_link() {
         assert_eq!(doors.len(), count("doors"));
         assert_eq!(exits, count("doors_with_one_space"));
         let rooms = texts(&map.place_table, "room").iter().filter(|room| *room == "true").count();
-        assert_eq!(graph(&map).component_sizes()[0], rooms + 1);
+        assert_eq!(component_sizes(&map)[0], rooms + 1);
         for column in ["level", "x", "y", "z", "area"] {
             assert_eq!(reals(&map.place_table, column).len(), map.places);
         }

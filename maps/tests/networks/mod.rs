@@ -25,7 +25,7 @@ pub fn assert_keeps_distances(whole: &Map, merged: &Map) {
         (graph, total)
     });
     assert!(are_equal(whole_length, merged_length));
-    assert_eq!(whole_graph.component_sizes().len(), merged_graph.component_sizes().len());
+    assert_eq!(whole_graph.components().len(), merged_graph.components().len());
 
     let originals = Vec::from_iter(merged.ids.iter().map(|id| whole.ids.get_index_of(id).unwrap()));
     for (place, &original) in (0..).zip(&originals) {
