@@ -31,7 +31,7 @@ pub(crate) enum Kind {
     Building,
     Road,
     Intersection,
-    /// A place only if it spans water. Any other may as well carry a railway.
+    /// A place only if it touches water. Any other may as well carry a railway.
     Bridge,
     /// Never a place.
     Water,
