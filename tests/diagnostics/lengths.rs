@@ -1,4 +1,4 @@
-//! Of several links to one neighbour the shortest is kept, whether or not the model reads a length.
+//! Which length a link has, and which of several links to one neighbour is kept.
 
 use std::path::Path;
 
@@ -21,4 +21,19 @@ fn the_shortest_link_is_kept() {
         let network = network_of(&files.as_slice(), Path::new("main.cpss"), &[]);
         assert_eq!(meets(&network, "lanes", "2", 100), Ok(()), "{space}");
     }
+}
+
+#[test]
+fn a_link_that_is_added_to_measured_ones_needs_a_length() {
+    let files = |source| [("main.cpss", source), ("roads.csv", "from,to,length\na,b,500\nb,c,700\n")];
+    let model = |link: &str| {
+        format!(
+            r#"space Town = load("roads.csv") {{ {link}; }} query far = expected(final[<= 0](distance(Town["a"], Town["c"])));"#
+        )
+    };
+    let (bare, measured) = (model(r#""a" <-> "c""#), model(r#""a" <-> "c" with length = 900"#));
+    let errors = cpss_compiler::check(&files(bare.as_str()).as_slice(), Path::new("main.cpss"), &[]).diagnostics;
+    assert!(errors[0].message.ends_with("has no length, unlike those of the map"), "{errors:?}");
+    let network = network_of(&files(measured.as_str()).as_slice(), Path::new("main.cpss"), &[]);
+    assert_eq!(meets(&network, "far", "900", 2), Ok(()));
 }

@@ -1,5 +1,7 @@
 //! What in a model's use of time stands in the way of going through its states.
 
+use std::collections::HashSet;
+
 use cpss_grammar::Span;
 
 use super::Effects;
@@ -17,14 +19,22 @@ pub struct Timing {
     pub has_race: bool,
 }
 
-struct Finder<'w>(&'w World, Timing);
+struct Finder<'w> {
+    world: &'w World,
+    found: Timing,
+    visited: HashSet<FunctionId>,
+}
 
 impl Rewrite for Finder<'_> {
     fn after_expr(&mut self, expr: &mut Expr) {
-        self.1.clock = self.1.clock.or(self.0.is_clock(expr).then_some(expr.span));
-        self.1.draw = self.1.draw.or(matches!(expr.kind, ExprKind::Draw(_)).then_some(expr.span));
+        self.found.clock = self.found.clock.or(self.world.is_clock(expr).then_some(expr.span));
+        self.found.draw = self.found.draw.or(matches!(expr.kind, ExprKind::Draw(_)).then_some(expr.span));
         if let ExprKind::Call(function, _) = expr.kind {
-            self.1.clock = self.1.clock.or(self.0[function].effects.time);
+            let Function { effects, body, .. } = &self.world[function];
+            self.found.clock = self.found.clock.or(effects.time);
+            if effects.chance.is_some() && self.visited.insert(function) {
+                crate::with_stack(|| self.block(&mut body.clone()));
+            }
         }
     }
 }
@@ -69,21 +79,13 @@ impl Timing {
                 .flat_map(|group| group.at.iter().chain(group.with.iter().map(|(_, value)| value)))
                 .cloned(),
         );
-        let mut bodies: Vec<Block> = world
-            .functions
-            .iter()
-            .filter(|function| function.effects.chance.is_some())
-            .map(|function| function.body.clone())
-            .collect();
-        let mut code = Code {
-            exprs: initial.iter_mut().collect(),
-            blocks: bodies.iter_mut().chain([&mut environment.init]).collect(),
-        };
+        let mut code = Code { exprs: initial.iter_mut().collect(), blocks: vec![&mut environment.init] };
         automata.iter_mut().for_each(|automaton| automaton.add_code(&mut code));
         environment.timers.iter_mut().for_each(|(_, timer)| timer.add_code(&mut code));
-        let mut finder = Finder(world, Timing { drawn_delay, has_race, ..Timing::default() });
+        let found = Timing { drawn_delay, has_race, ..Timing::default() };
+        let mut finder = Finder { world, found, visited: HashSet::new() };
         finder.code(code);
-        finder.1
+        finder.found
     }
 
     /// Where a query reads a clock.

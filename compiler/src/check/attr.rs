@@ -80,8 +80,7 @@ impl Checker<'_> {
 
     /// Whether the model or the map gives constant lengths to this space, or to one that it is a part of.
     fn has_lengths(&self, space: SpaceId) -> bool {
-        let whole = |part: &SpaceId| Some(self.spaces.get(part)?.whole.as_ref()?.space);
-        std::iter::successors(Some(space), whole).any(|space| {
+        self.wholes(space).any(|space| {
             let owner = Owner::Link(space);
             match self.declarations.member(owner, "length") {
                 Some((definition, _)) => matches!(definition, Definition::Attr(_)),
@@ -91,6 +90,11 @@ impl Checker<'_> {
                 }
             }
         })
+    }
+
+    /// This space, and each that it is a part of.
+    fn wholes(&self, space: SpaceId) -> impl Iterator<Item = SpaceId> {
+        std::iter::successors(Some(space), |part| Some(self.spaces.get(part)?.whole.as_ref()?.space))
     }
 
     /// For generic code at `usage` that reads `x` or `y`, and is applied to `space` at `span`.
@@ -160,7 +164,7 @@ impl Checker<'_> {
             let mut column = self.set_values(owner, name, &ty)?;
             self.inherit(owner, name, &ty, &mut column)?;
             if name.text == "length" && ty == Type::Real {
-                column.iter_mut().for_each(|cell| *cell = cell.or(Some(from_real(1.0))));
+                self.default_lengths(space, name.span, &mut column)?;
             }
             return Some((ty, self.complete(owner, name, column)?));
         } else if let Some(grid) = self.world[space].map.grid.as_ref().filter(|_| name.text != "length") {
@@ -182,9 +186,24 @@ impl Checker<'_> {
                 self.report(error);
                 return None;
             }
-            column.iter_mut().for_each(|cell| *cell = cell.or(Some(from_real(1.0))));
+            self.default_lengths(space, name.span, &mut column)?;
         }
         Some((Type::Real, self.complete(owner, name, column)?))
+    }
+
+    /// Beside lengths that a map has measured, a link of length 1 would be a shortcut.
+    fn default_lengths(&mut self, space: SpaceId, usage: Span, lengths: &mut Column) -> Option<()> {
+        let is_measured = |space: SpaceId| self.world[space].table(Owner::Link(space)).column("length").is_some();
+        if let Some(link) = lengths.iter().position(Option::is_none).filter(|_| self.wholes(space).any(is_measured)) {
+            let link = Printer(&self.world).value(link as Word, &Type::Link(space));
+            let error = Diagnostic::new(Code::Space, format!("the link {link} has no length, unlike those of the map"));
+            self.report(
+                error.label(usage, "needs the lengths of the links").hint("add `with length = ...` to the link"),
+            );
+            return None;
+        }
+        lengths.iter_mut().for_each(|length| *length = length.or(Some(from_real(1.0))));
+        Some(())
     }
 
     fn declared_values(

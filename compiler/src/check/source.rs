@@ -125,8 +125,7 @@ impl Checker<'_> {
                 Source::Part(space, places) => (space, places),
             },
         };
-        let largest = self.world[space].map.part(&places).0.graph.largest_strong_component();
-        Some(Source::Part(space, largest.into_iter().map(|place| places[place as usize]).collect()))
+        Some(Source::Part(space, self.world[space].map.graph.largest_strong_component_among(&places)))
     }
 
     fn whole_space(&mut self, name: &ast::Expr) -> Option<SpaceId> {
