@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use cpss_compiler::{Executable, Options, check, integrate, lower};
 use cpss_runtime::{Observer, Settings, analyse_recorded};
-use cpss_study::{Job, Journal, Part, complete_set};
+use cpss_study::{FORMAT, Job, Journal, Part, complete_set};
 use flate2::Compression;
 use flate2::read::GzEncoder;
 
@@ -34,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 fn saved<'a>(kind: &str, records: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut file = format!("cpss {kind} 1 0.1.0\n").into_bytes();
+    let mut file = format!("cpss {kind} {FORMAT} 0.1.0\n").into_bytes();
     for record in records.take(4) {
         GzEncoder::new(record, Compression::none()).read_to_end(&mut file).expect("a vector takes any bytes");
     }

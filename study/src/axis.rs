@@ -1,5 +1,6 @@
 //! The values that one param takes, as `--vary` writes them.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::str::FromStr;
 
@@ -9,13 +10,15 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) const MAX_POINTS: usize = 100_000;
 
+/// A varied param. It is parsed from `NAME=VALUES`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Axis {
+    /// Its name.
     pub param: String,
     /// As `--set` takes them. There is at least one.
     pub values: Vec<String>,
     /// What this was read from, which can be far shorter than the values.
-    pub text: String,
+    pub(crate) text: String,
 }
 
 impl FromStr for Axis {
@@ -51,7 +54,7 @@ impl Axis {
             if let Some(other) = self.values.iter().find(|value| quotient(value).is_none()) {
                 bail!("cannot tell where `{other}` stands among the other values; write it as a number");
             }
-            self.values.sort_by_cached_key(|value| quotient(value));
+            self.values.sort_by(|one, other| quotient(one).partial_cmp(&quotient(other)).unwrap_or(Ordering::Equal));
         }
         Ok(())
     }
@@ -86,9 +89,10 @@ fn number(text: &str) -> Option<Decimal> {
 }
 
 /// A number, or a fraction such as `1/3`.
-fn quotient(text: &str) -> Option<Decimal> {
+fn quotient(text: &str) -> Option<f64> {
+    let real = |text: &str| text.trim().replace('_', "").parse::<f64>().ok();
     let (above, below) = text.split_once('/').unwrap_or((text, "1"));
-    number(above)?.checked_div(number(below)?)
+    Some(real(above)? / real(below)?).filter(|value| value.is_finite())
 }
 
 /// Nothing if the item does not start as a range does, which a path such as `../city.csv` does not.
@@ -137,6 +141,7 @@ mod tests {
             axis.sort().ok().map(|()| axis.values.join(" "))
         };
         assert_eq!(sorted("0.95,9/10,0.1").unwrap(), "0.1 9/10 0.95");
+        assert_eq!(sorted("2e-30,1e40,1e-30").unwrap(), "1e-30 2e-30 1e40");
         assert_eq!(sorted("Slow,Fast").unwrap(), "Slow Fast");
         assert_eq!(sorted("9,2*3"), None);
     }

@@ -7,22 +7,29 @@ use cpss_runtime::stats::{Interval, difference_of_probabilities};
 
 use crate::{Finding, Point};
 
+/// How the answer to one query differs between two designs.
 #[derive(Clone, Debug)]
 pub struct Difference {
+    /// Its name.
     pub query: String,
     /// Of each design.
     pub estimates: [Option<f64>; 2],
     /// Of the second less the first. There is none if either was given up.
     pub interval: Option<Interval>,
+    /// Whether the interval rests on a normal approximation.
     pub is_approximate: bool,
     /// Of each design, if they were simulated.
     pub runs: Option<[u64; 2]>,
+    /// The runs of both designs that reached the step limit.
     pub undecided: u64,
 }
 
+/// The design with the higher answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Higher {
+    /// Design A.
     First,
+    /// Design B.
     Second,
 }
 
@@ -60,6 +67,7 @@ impl Difference {
         first.findings.iter().filter_map(difference).collect()
     }
 
+    /// The second less the first.
     pub fn estimate(&self) -> Option<f64> {
         Some(self.estimates[1]? - self.estimates[0]?)
     }

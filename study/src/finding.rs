@@ -2,37 +2,63 @@
 
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_runtime::stats::{Interval, Verdict};
-use cpss_runtime::{Answer, Estimate};
+use cpss_runtime::{Answer, Estimate, Settings};
 use serde::{Deserialize, Serialize};
 
+/// The answer to one query.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Finding {
+    /// By simulation.
     Estimated(Answer),
+    /// By `--exact`.
     Computed(Computed),
+    /// Of a `verify` query.
     Verified(cpss_exact::Verdict),
 }
 
 /// The truth lies within `error` of `value`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Computed {
+    /// The probability or the mean.
     pub value: f64,
+    /// The precision that was asked for.
     pub error: f64,
+    /// How many states the model has.
     pub states: usize,
 }
 
 /// What a row of a table, or a point of a curve, shows of a finding.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
+    /// The probability or the mean, if there is one.
     pub estimate: Option<f64>,
+    /// A confidence interval, or the bounds of an exact value.
     pub interval: Option<Interval>,
     /// For a simulated mean: whether the interval rests on a normal approximation.
     pub is_approximate: Option<bool>,
+    /// For a simulated answer.
     pub runs: Option<u64>,
     /// For a threshold and for `verify`, where `TooClose` stands for undecided.
     pub verdict: Option<Verdict>,
 }
 
 impl Finding {
+    /// Whether it could be an answer to that query, which one from a file need not be.
+    pub fn fits(&self, query: &Query) -> bool {
+        match (self, &query.kind) {
+            (Finding::Verified(_), kind) => matches!(kind, QueryKind::Verify(_)),
+            (_, QueryKind::Verify(_)) => false,
+            (Finding::Computed(computed), _) => Settings::PRECISIONS.contains(&computed.error),
+            (Finding::Estimated(answer), kind) => matches!(
+                (&answer.estimate, kind),
+                (Estimate::Probability { .. }, QueryKind::Probability { threshold: None, .. })
+                    | (Estimate::Threshold { .. }, QueryKind::Probability { threshold: Some(_), .. })
+                    | (Estimate::Mean { .. }, QueryKind::Expectation { .. })
+            ),
+        }
+    }
+
+    /// `query` is the one that this answers.
     pub fn summary(&self, query: &Query) -> Summary {
         match self {
             Finding::Estimated(Answer { estimate, runs, .. }) => {
@@ -80,6 +106,7 @@ impl Computed {
         })
     }
 
+    /// Where the truth lies.
     pub fn interval(self, query: &Query) -> [f64; 2] {
         let ends = [self.value - self.error, self.value + self.error];
         if let QueryKind::Probability { .. } = query.kind { ends.map(|end| end.clamp(0.0, 1.0)) } else { ends }

@@ -14,20 +14,26 @@ pub type Fingerprint = [u8; 32];
 /// A plain run is a job without axes, and so with one point.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
+    /// The model.
     pub file: PathBuf,
     /// What `--set` replaces at every point.
     pub fixed: Vec<(String, String)>,
+    /// What `--vary` replaces. There is a point for each combination.
     pub axes: Vec<Axis>,
-    /// All of them if this is empty.
+    /// The names of the queries to answer, or none for all.
     pub queries: Vec<String>,
+    /// For the queries that are simulated.
     pub settings: Settings,
+    /// Whether probabilities and means are computed from all states.
     pub exact: bool,
     /// False for `--no-slice`.
     pub slices: bool,
+    /// For the queries that are answered from all states.
     pub states: cpss_exact::Settings,
 }
 
 impl Job {
+    /// Refuses a sweep that is too large.
     pub fn point_count(&self) -> Result<usize> {
         let count = self.axes.iter().map(|axis| axis.values.len()).fold(1, usize::saturating_mul);
         ensure!(count <= MAX_POINTS, "a sweep can have at most {MAX_POINTS} points");
@@ -44,10 +50,12 @@ impl Job {
         varied
     }
 
+    /// The varied values at a point, without the quotes of strings.
     pub fn values_at(&self, point: usize) -> Vec<String> {
         self.varied_at(point).iter().map(|(_, value)| unquoted(value).to_owned()).collect()
     }
 
+    /// Every param that is replaced at a point, fixed or varied.
     pub fn replacements_at(&self, point: usize) -> Vec<(String, String)> {
         [self.fixed.clone(), self.varied_at(point)].concat()
     }

@@ -9,10 +9,14 @@ use crate::{Finding, Fingerprint, Job, records};
 const KIND: &str = "part";
 const LISTED_GAPS: usize = 10;
 
+/// The work of one shard.
 #[derive(Serialize, Deserialize)]
 pub struct Part {
+    /// The whole job, of which this is a share.
     pub job: Job,
+    /// Of the model that the shard read.
     pub fingerprint: Fingerprint,
+    /// Which share it is.
     pub shard: Shard,
     /// One for each point.
     pub shares: Vec<Share>,
@@ -28,10 +32,17 @@ pub struct Share {
 }
 
 impl Part {
+    /// The contents of its file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         Ok([records::title(KIND), records::encode(self)?].concat())
     }
 
+    /// Whether a file that starts so is a part, of any version.
+    pub fn recognises(start: &[u8]) -> bool {
+        records::is_of_kind(KIND, start)
+    }
+
+    /// Refuses a file that is damaged, or of another version of cpss.
     pub fn read(bytes: &[u8]) -> Result<Part> {
         let mut unread = records::after_title(KIND, bytes)?;
         let part = records::decode::<Part>(&mut unread).filter(|part| unread.is_empty() && part.is_consistent());

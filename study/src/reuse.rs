@@ -13,12 +13,15 @@ use crate::{Finding, Fingerprint, Job, Point, records};
 /// All that the finding of one query depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct QueryFingerprint {
+    /// Of the query and the code that it depends on.
     pub slice: Fingerprint,
+    /// Of the maps and attributes that it uses.
     pub data: Fingerprint,
-    /// With the version of cpss.
+    /// Of the options that it depends on, and the version of cpss.
     pub settings: Fingerprint,
 }
 
+/// The complete findings of an earlier call.
 #[derive(Default)]
 pub struct Reusable {
     is_of_other_version: bool,
@@ -27,6 +30,7 @@ pub struct Reusable {
 }
 
 impl QueryFingerprint {
+    /// From the digests of the query's slice.
     pub fn new(job: &Job, query: &Query, Digests { code, data }: Digests) -> QueryFingerprint {
         let is_simulated = !job.exact && !matches!(query.kind, QueryKind::Verify(_));
         let method = if is_simulated { job.simulation_options() } else { job.state_options() };
@@ -48,6 +52,7 @@ impl Reusable {
         Reusable { is_of_other_version: false, findings: findings.collect() }
     }
 
+    /// Packed as hexadecimal digits, for JSON.
     pub fn to_text(&self) -> Result<String> {
         records::encode(&self.findings).map(hex::encode)
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use cpss_runtime::stats::Verdict;
 
+/// The order in which candidates are tested.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Strategy {
     /// Assumes nothing.
@@ -12,6 +13,7 @@ pub enum Strategy {
     Bisect,
 }
 
+/// Names a candidate to test, takes its verdict, and so on until it names none.
 pub struct Search {
     strategy: Strategy,
     candidates: usize,
@@ -22,6 +24,7 @@ pub struct Search {
 }
 
 impl Search {
+    /// The candidates are numbered from 0.
     pub fn new(strategy: Strategy, candidates: usize) -> Search {
         Search { strategy, candidates, open: 0..candidates, tested: Vec::new() }
     }
@@ -32,6 +35,7 @@ impl Search {
         1.0 - (1.0 - overall) / self.candidates as f64
     }
 
+    /// Nothing once the search has ended.
     pub fn next_candidate(&self) -> Option<usize> {
         let middle = |range: Range<usize>| (!range.is_empty()).then(|| range.start.midpoint(range.end - 1));
         match self.strategy {
@@ -45,6 +49,7 @@ impl Search {
         }
     }
 
+    /// Takes the verdict on the candidate that was named last.
     pub fn add(&mut self, candidate: usize, verdict: Verdict) {
         self.tested.push((candidate, verdict));
         match verdict {

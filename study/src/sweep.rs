@@ -7,11 +7,15 @@ use cpss_runtime::Settings;
 
 use crate::{Finding, QueryFingerprint};
 
+/// The finished points of a sweep.
 pub struct Sweep {
+    /// The model.
     pub file: PathBuf,
+    /// Those of every point.
     pub settings: Settings,
     /// The params that vary. The last one changes from each point to the next.
     pub varied: Vec<String>,
+    /// In the order of the job.
     pub points: Vec<Point>,
     /// It was interrupted, so the last points are missing.
     pub is_partial: bool,

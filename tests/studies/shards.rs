@@ -114,7 +114,7 @@ fn parts_that_make_no_whole_are_refused() {
         (part[..part.len() - 1].to_vec(), "cut short"),
         (part[..part.len() / 2].to_vec(), "cut short"),
         (flipped, "damaged"),
-        ([b"cpss part 3 7.0.0", records].concat(), "format 3 is newer"),
+        ([b"cpss part 99 7.0.0", records].concat(), "format 99 is newer"),
         ([b"cpss part 2 0.0.1", records].concat(), "cpss 0.0.1 saved it"),
     ] {
         desk.write("odd", bytes);
