@@ -9,9 +9,13 @@ use cpss_compiler::{Files, Stream};
 
 pub type Texts = BTreeMap<PathBuf, String>;
 
+/// A file that a repair changes.
 pub struct Change {
+    /// As the model names it.
     pub path: PathBuf,
+    /// Its text as it was read.
     pub before: String,
+    /// Its text with the edits.
     pub after: String,
 }
 

@@ -6,10 +6,15 @@ pub const NEW: u32 = u32::MAX;
 /// The five edits of CTL model update, in the order in which repairs are preferred.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    /// Remove a link of a space, or an edge of a protocol.
     RemoveLink,
+    /// Flip a boolean attribute of one place.
     Label,
+    /// Add a link or an edge.
     AddLink,
+    /// Add a place or a state.
     AddPlace,
+    /// Remove a place or a state.
     RemovePlace,
 }
 
@@ -72,6 +77,7 @@ pub enum Part {
 }
 
 impl Kind {
+    /// In the order of preference.
     pub const ALL: [Kind; 5] = [Kind::RemoveLink, Kind::Label, Kind::AddLink, Kind::AddPlace, Kind::RemovePlace];
 }
 

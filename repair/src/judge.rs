@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use cpss_compiler::model::{Ctl, Query, QueryKind};
 use cpss_compiler::{Checked, MapCache, Network, Options};
 use cpss_exact::{Engine, Failure, Refutation, Verdict};
-use cpss_grammar::ast::Item;
+use cpss_grammar::ast::{Item, Name};
 use cpss_grammar::{Code, Diagnostic, Sources, did_you_mean, is_name, lexemes};
 use cpss_runtime::Observer;
 
@@ -14,7 +14,7 @@ use crate::conflict::{Conflict, Translator};
 use crate::draft::{Draft, Texts};
 use crate::edit::{Edit, Kind};
 use crate::influence::Influence;
-use crate::inventory::{Inventory, parse_all};
+use crate::inventory::{Inventory, Trees, is_call_of, parse_all};
 use crate::rewrite::rewrite;
 use crate::vacuity::{self, Vacuity};
 use crate::{Refusal, Repair, Request};
@@ -81,6 +81,20 @@ fn without_queries_naming(sources: &Sources, name: &str) -> (Texts, Vec<String>)
     (texts, queries)
 }
 
+/// The name of the `verify` query, where it is declared.
+fn declaration<'t>(trees: &'t Trees, wanted: &str) -> Result<&'t Name, Refusal> {
+    let declared = trees.iter().flatten().filter_map(|item| match item {
+        Item::Query(query) if is_call_of(&query.value, "verify") => Some(&query.name),
+        _ => None,
+    });
+    declared.clone().find(|name| name.text == wanted).ok_or_else(|| {
+        let names: Vec<&str> = declared.map(|name| name.text.as_str()).collect();
+        let listing = format!("it has {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") });
+        let advice = did_you_mean(wanted, names).unwrap_or(listing);
+        Refusal::Request(format!("the model has no `verify` query `{wanted}`; {advice}"))
+    })
+}
+
 impl<'a> Judge<'a> {
     pub fn new(request: &'a Request, observer: &'a Observer) -> Result<Judge<'a>, Refusal> {
         let (mut maps, no_texts) = (MapCache::default(), Texts::new());
@@ -104,16 +118,7 @@ impl<'a> Judge<'a> {
                 "`{new_name}` cannot name a new place or state: it is in use, or no name"
             )));
         }
-        let declared = trees.iter().flatten().filter_map(|item| match item {
-            Item::Query(query) if crate::inventory::is_call_of(&query.value, "verify") => Some(&query.name),
-            _ => None,
-        });
-        let Some(query) = declared.clone().find(|name| name.text == request.query) else {
-            let names: Vec<&str> = declared.map(|name| name.text.as_str()).collect();
-            let listing = format!("it has {}", if names.is_empty() { "none".to_owned() } else { names.join(", ") });
-            let advice = did_you_mean(&request.query, names).unwrap_or(listing);
-            return Err(Refusal::Request(format!("the model has no `verify` query `{}`; {advice}", request.query)));
-        };
+        let query = declaration(&trees, &request.query)?;
 
         let (frozen, mut queries) = (deadlock_at_start(), claims(&original));
         let is_small =

@@ -13,10 +13,13 @@ use crate::inventory::is_call_of;
 use crate::judge::Judge;
 use crate::patch;
 
+/// A file to write.
 pub struct Output {
     /// The file that it is a new version of.
     pub origin: PathBuf,
+    /// Where it goes.
     pub path: PathBuf,
+    /// Its contents.
     pub text: String,
 }
 
@@ -37,6 +40,11 @@ pub fn relocate(judge: &Judge, edits: &[Edit], path: PathBuf) -> Result<Vec<Outp
         })
     {
         moved.push((*file).clone());
+    }
+
+    let is_as_read = |file: &&PathBuf| files.read(file).ok().as_ref() == judge.inventory.texts.get(*file);
+    if let Some(edited) = moved.iter().find(|file| in_place && !is_as_read(file)) {
+        return Err(format!("{} was changed during the search, so it is not replaced", edited.display()));
     }
 
     let mut outputs: Vec<Output> = Vec::new();

@@ -118,7 +118,11 @@ impl SpaceWriter<'_> {
         let attrs = self.space.without_default.iter().chain(self.space.set_on_links.iter().filter(|_| split.is_some()));
         let attrs = attrs.filter(|attr| matches!(attr.owner, Owner::Link(_)) && !links.is_empty());
         let setting = |attr: &Attr| match self.space.straight_length(way) {
-            Some(length) if attr.name == "length" && attr.ty == Type::Real => format!("length = {length:.2}"),
+            Some(length) if attr.name == "length" && attr.ty == Type::Real => {
+                // Three significant digits at least, or a short link would have no length.
+                let decimals = if length > 0.0 { (2.0 - length.log10().floor()).max(2.0) } else { 2.0 };
+                format!("length = {length:.0$}", decimals as usize)
+            }
             _ => self.inventory.setting(attr, model.unwrap_or(0)),
         };
         self.append(&format!("{}{};", self.inventory.way(self.index, way), with(attrs.map(setting))));

@@ -26,18 +26,23 @@ const FURTHER_CHECKS_IF_VACUOUS: u64 = 2048;
 /// The conflicts of further candidates are worked out again when they are needed.
 const MAX_REMEMBERED: usize = 20_000;
 
+/// When a search gives up.
 #[derive(Clone, Copy)]
 pub struct Limits {
+    /// The most edits in a repair.
     pub edits: usize,
-    /// For each size.
+    /// The most candidates to check for each number of edits.
     pub checks: u64,
     /// The search may stop at this many repairs, or soon after the first. Without it, it finds all of the smallest size.
     pub wanted: Option<usize>,
 }
 
+/// How far a search is, for another thread to show.
 #[derive(Default)]
 pub struct Progress {
+    /// The number of edits that is being tried.
     pub size: AtomicUsize,
+    /// The candidates checked so far.
     pub checks: AtomicU64,
 }
 

@@ -7,6 +7,7 @@ use crate::patch;
 
 const OPERATORS: [&str; 9] = ["verify", "AX", "EX", "AF", "EF", "AG", "EG", "AU", "EU"];
 
+/// Why a query holds only for want of what it is about.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Vacuity {
     /// The query would hold whatever followed this premise.

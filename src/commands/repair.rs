@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_compiler::{Files, Network, Options};
 use cpss_repair::{Limits, Problem, Progress, Refusal, Repair, Request};
@@ -57,8 +57,9 @@ pub fn repair(args: &RepairArgs, out: &mut impl Write) -> Result<Status> {
         };
         if !repairs.found.is_empty() {
             report.before = measure(problem.original())?;
-            report.after =
-                repairs.found.iter().map(|repair| measure(&problem.repaired(repair))).collect::<Result<_>>()?;
+            for repair in &repairs.found {
+                report.after.push(measure(&problem.repaired(repair).context("a map has changed during the search")?)?);
+            }
         }
         (report.repairs, report.was_interrupted) = (Some(repairs), interrupt::was_requested());
     }

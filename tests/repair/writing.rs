@@ -1,5 +1,8 @@
 //! What `-o` writes.
 
+use cpss_repair::{Kind, Limits, Problem, Request};
+
+use crate::common::{Disk, EXACTLY};
 use crate::{Folder, ROBOT};
 
 #[test]
@@ -73,4 +76,42 @@ fn a_path_that_would_not_resolve_is_refused() {
     let output = folder.repair(&["--set", "MAP=links.csv", "-o", "out/new.cpss"]);
     assert!(output.status == 2 && output.stderr.contains("would not read the same files"), "{}", output.stderr);
     assert!(!folder.0.path().join("out/new.cpss").exists());
+}
+
+#[test]
+fn a_model_that_is_edited_during_the_search_is_not_replaced() {
+    let model =
+        format!("space S {{ place A, B; A -> B; }}\n{ROBOT}deploy r: Robot at A; query q = verify(AG(r at A));");
+    let folder = Folder::with(&[("m.cpss", &model)]);
+    let request = Request {
+        files: &Disk,
+        path: folder.0.path().join("m.cpss"),
+        settings: Vec::new(),
+        query: "q".to_owned(),
+        kinds: Kind::ALL.into(),
+        kept: Vec::new(),
+        new_name: None,
+        allows_vacuous: true,
+        states: EXACTLY,
+    };
+    let observer = Default::default();
+    let Ok(problem) = Problem::new(&request, &observer) else { panic!("the model is right") };
+    let repairs = problem.search(Limits { edits: 1, checks: 100, wanted: None }, &Default::default());
+    let in_place = || problem.written_to(&repairs.found[0], request.path.clone()).err();
+    assert_eq!(in_place(), None);
+    folder.write("m.cpss", format!("{model} // An hour of work."));
+    assert!(in_place().is_some_and(|refusal| refusal.contains("was changed during the search")));
+}
+
+#[test]
+fn a_short_new_link_keeps_its_length() {
+    let model = format!(
+        "space S = load(\"links.csv\", places = \"places.csv\");\n{ROBOT}deploy r: Robot at A;\n\
+         query q = verify(EX(r at C));"
+    );
+    let places = "id,x,y\nA,0,0\nB,0.003,0\nC,0.003,0.004\n";
+    let links = "from,to,length\nA,B,0.003\nB,C,0.004\n";
+    let folder = Folder::with(&[("m.cpss", &model), ("links.csv", links), ("places.csv", places)]);
+    let output = folder.repair(&["--only", "add-link"]);
+    assert!(output.stdout.contains("A <-> C with length = 0.00500;"), "{}{}", output.stdout, output.stderr);
 }
