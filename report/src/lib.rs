@@ -1,13 +1,17 @@
 //! The page that `--report` writes: one HTML file that needs no network. The crate does no IO.
 //!
-//! [`observe`] repeats runs with tracing on and keeps what the figures need, `figures` draws SVG, and `sections` puts
-//! each figure with its words.
+//! [`run_page`], [`trace_page`] and [`sweep_page`] each give a whole page. Inside, `observe` repeats runs with tracing on
+//! and keeps what the figures need, `figures` draws SVG, and `sections` puts each figure with its words.
+
+#![warn(missing_docs)]
 
 mod figures;
 mod formula;
-pub mod observe;
+mod observe;
 mod page;
 mod sections;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use cpss_compiler::Executable;
@@ -17,15 +21,19 @@ use cpss_grammar::Diagnostic;
 use maud::html;
 
 use self::figures::Atlas;
-use self::observe::{Census, Failures, Film, Sample, Simulator};
+use self::observe::{Census, Failures, Film, Sample};
+pub use self::observe::{Simulator, lasting_until};
 pub use self::page::{Heading, OPENING};
-pub use self::sections::{Answer, Point, Progress};
-pub use words::counted;
+pub use self::sections::{Answer, Point};
+pub use self::words::{brief, counted, percent};
 
 /// An answer to a query of the model, with the run that shows it if it is a `verify`.
 pub struct Finding<'a> {
+    /// What was asked.
     pub query: &'a Query,
+    /// What was printed.
     pub answer: Answer,
+    /// The counterexample or the witness.
     pub evidence: Option<&'a Trace>,
 }
 

@@ -7,9 +7,11 @@ pub const OPENING: &str = "<!DOCTYPE html>\n<!-- A report of cpss. -->\n";
 /// The browser itself refuses any request.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
+/// What stands at the top of a page.
 pub struct Heading {
     /// `run`, `trace` or `sweep`.
     pub command: &'static str,
+    /// The model.
     pub file: String,
     /// Those that are the same all over the page, each with its value.
     pub params: Vec<(String, String)>,

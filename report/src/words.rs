@@ -7,6 +7,12 @@ pub fn brief(value: f64) -> String {
     significant(value, 3)
 }
 
+/// A share as a percentage, without the noise of binary fractions.
+pub fn percent(share: f64) -> String {
+    format!("{}%", (share * 1e11).round() / 1e9)
+}
+
+/// Such as `1 run` or `9,704 runs`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_exact::Verdict;
-use cpss_report::observe::Simulator;
-use cpss_report::{Answer, Heading};
+use cpss_report::{Answer, Heading, Simulator};
 use cpss_study::{Finding, Point, Sweep};
 
 use super::Compiled;

@@ -7,8 +7,7 @@ use cpss_compiler::Options;
 use cpss_compiler::explain::rounded;
 use cpss_compiler::model::Query;
 use cpss_compiler::slice::{Slice, Slicer};
-use cpss_report::observe::lasting_until;
-use cpss_report::{Answer, Finding, Heading};
+use cpss_report::{Answer, Finding, Heading, lasting_until};
 use cpss_runtime::{Ending, Event, Reading};
 
 use super::Compiled;

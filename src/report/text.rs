@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use cpss_compiler::explain::{rounded, significant};
 use cpss_compiler::model::{Query, QueryKind};
-use cpss_report::counted;
+use cpss_report::{brief, counted, percent};
 use cpss_runtime::bytecode::Path;
 use cpss_runtime::stats::{Interval, TimeSummary, Verdict};
 use cpss_runtime::{Answer, Estimate, Settings};
@@ -30,7 +30,7 @@ impl Display for Report<'_> {
 }
 
 pub fn assurance(settings: Settings) -> String {
-    format!("{}% confidence, seed {}", (settings.confidence * 1e11).round() / 1e9, settings.seed)
+    format!("{} confidence, seed {}", percent(settings.confidence), settings.seed)
 }
 
 pub fn finding_lines(query: &Query, finding: &Finding) -> Vec<String> {
@@ -129,9 +129,8 @@ pub fn warranted_decimals(Interval { low, high }: Interval) -> Option<usize> {
 }
 
 fn time_taken(time: &TimeSummary) -> String {
-    let short = |time: f64| significant(time, 3);
     let quantiles = time.quantiles.iter().filter(|(share, _)| SHOWN_QUANTILES.contains(share));
     let quantiles: Vec<String> =
-        quantiles.map(|(share, time)| format!("{}% by {}", share * 100.0, short(*time))).collect();
-    format!("time to come true: mean {}, {}", short(time.mean), quantiles.join(", "))
+        quantiles.map(|(share, time)| format!("{} by {}", percent(*share), brief(*time))).collect();
+    format!("time to come true: mean {}, {}", brief(time.mean), quantiles.join(", "))
 }

@@ -1,7 +1,6 @@
-//! `--report`: the data behind its figures, its file, and the page in a browser.
+//! `--report`: its file, and the page in a browser.
 
 mod browser;
 #[path = "../common/mod.rs"]
 mod common;
-mod data;
 mod file;

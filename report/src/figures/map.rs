@@ -142,7 +142,7 @@ impl<'a> Canvas<'a> {
         for (place, id) in
             (0..).zip(self.map.ids.iter()).filter(|_| !self.is_raster() && self.points.len() <= MOST_NAMED)
         {
-            let ([x, y], name) = (self.at(place), clipped(id, 16).to_string());
+            let ([x, y], name) = (self.at(place), clipped(id, 16));
             let overlaps = |([other_x, other_y], other): &([f64; 2], String)| {
                 let letters = (name.chars().count() + other.chars().count()) as f64;
                 (x - other_x).abs() < letters * LETTER_WIDTH / 2.0 && (y - other_y).abs() < 2.0 * LETTER_WIDTH

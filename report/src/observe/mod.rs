@@ -23,9 +23,13 @@ pub use sample::{Example, Sample};
 /// What decides the course of each run.
 #[derive(Clone, Copy)]
 pub struct Simulator<'a> {
+    /// The whole model.
     pub network: &'a Network,
+    /// Its files, for the words of a step.
     pub sources: &'a Sources,
+    /// That of the answers.
     pub seed: u64,
+    /// The step limit, unless it is the default.
     pub max_steps: Option<u64>,
 }
 

@@ -13,7 +13,9 @@ use cpss_compiler::explain::rounded;
 use maud::{Markup, html};
 pub use replays::replays;
 pub use results::{Answer, results};
-pub use runs::{Progress, spread, timing};
+#[cfg(test)]
+pub use runs::Progress;
+pub use runs::{spread, timing};
 pub use sweep::{Point, curves, table};
 
 use crate::observe::Census;

@@ -7,13 +7,18 @@ use crate::page::Section;
 use crate::words::clipped;
 use crate::{Finding, formula};
 
+/// The answer to one query.
 #[derive(Clone, Default)]
 pub struct Answer {
+    /// That of the query.
     pub name: String,
     /// As printed. In the first, two spaces part the result from its interval and its runs.
     pub lines: Vec<String>,
+    /// The probability or the mean, if there is one.
     pub estimate: Option<f64>,
+    /// Its lower and upper end.
     pub interval: Option<[f64; 2]>,
+    /// Whether it is drawn on a scale from 0 to 1.
     pub is_probability: bool,
 }
 

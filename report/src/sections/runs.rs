@@ -11,7 +11,7 @@ use maud::Markup;
 use crate::figures::{Axis, Chart, Datum, Series, Style, round_up};
 use crate::observe::{Failures, Sample, TIME_SLOTS};
 use crate::page::{Section, figure};
-use crate::words::counted;
+use crate::words::{counted, percent};
 
 const MOST_COLUMNS: f64 = 40.0;
 
@@ -56,9 +56,9 @@ pub fn timing(sample: &Sample, confidence: f64) -> Section {
         let Progress { is_always, curve, undecided } = Progress::of(sample, failures, confidence)?;
         let (name, claim) = (&failures.query.name, if is_always { "still holds at" } else { "has come true by" });
         let mut caption = format!(
-            "From {}. The band is the {}% interval at each time.",
+            "From {}. The band is the {} interval at each time.",
             counted(sample.census.runs.len() as u64, "run"),
-            (confidence * 1e11).round() / 1e9,
+            percent(confidence),
         );
         if undecided > 0 {
             caption += &format!(

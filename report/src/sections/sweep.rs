@@ -9,7 +9,9 @@ use crate::page::{Section, figure};
 
 /// One design, with a value for each param that varies.
 pub struct Point {
+    /// In the order of the params.
     pub values: Vec<String>,
+    /// One for each query.
     pub answers: Vec<Answer>,
 }
 

@@ -1,13 +1,12 @@
 //! What the figures show, against values derived on paper.
 
-use cpss_compiler::Network;
+use cpss_compiler::{Network, Options};
 use cpss_grammar::Sources;
-use cpss_report::Progress;
-use cpss_report::observe::{Sample, Simulator, TIME_SLOTS};
-use cpss_runtime::Estimate;
 use cpss_runtime::stats::clopper_pearson;
+use cpss_runtime::{Estimate, Observer, Settings};
 
-use crate::common::{answer, network};
+use crate::observe::{Sample, Simulator, TIME_SLOTS};
+use crate::sections::Progress;
 
 const RUNS: u64 = 2000;
 const CONFIDENCE: f64 = 0.999_999;
@@ -22,6 +21,11 @@ const CLIFF: &str = "space Way { place A, B; A -> B; }
 const RACE: &str = "var done = false; var broken = false;
     every exponential(mean = 1) when !done { done = true; }
     every exponential(mean = 0.5) when !broken { broken = true; }";
+
+fn network(source: &str) -> Network {
+    let checked = cpss_compiler::check(&[("model.cpss", source)].as_slice(), "model.cpss".as_ref(), &[]);
+    cpss_compiler::integrate(checked.model.unwrap())
+}
 
 fn sample(network: &Network) -> Sample<'_> {
     let simulator = Simulator { network, sources: &Sources::default(), seed: 1, max_steps: None };
@@ -82,8 +86,12 @@ fn the_curves_are_distribution_functions_of_the_very_runs_that_were_counted() {
     for (failures, truth) in sample.failures.iter().zip(truths) {
         let curve = Progress::of(&sample, failures, CONFIDENCE).unwrap().curve;
         assert!(curve.iter().all(|at| at.interval.is_some_and(|[low, high]| (low..=high).contains(&truth(at.x)))));
-        let printed = answer(&network, &failures.query.name, RUNS).unwrap().estimate;
-        assert!(matches!(printed, Estimate::Probability { value, .. } if value == curve[TIME_SLOTS].y));
+        let executable = cpss_compiler::lower(&network, &Options { queries: vec![failures.query], trace: false });
+        let settings = Settings { runs: Some(RUNS), seed: 1, ..Settings::default() };
+        let printed = cpss_runtime::analyse(&executable.unwrap().program, settings, &Observer::default()).unwrap();
+        assert!(
+            matches!(printed.answers[0].estimate, Estimate::Probability { value, .. } if value == curve[TIME_SLOTS].y)
+        );
     }
 }
 
