@@ -1,26 +1,32 @@
 //! Shows errors and warnings on standard error.
 
+use std::collections::HashMap;
 use std::io::{self, IsTerminal, Write};
 
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
-use codespan_reporting::diagnostic as short;
-use codespan_reporting::files::SimpleFiles;
-use codespan_reporting::term::{self, DisplayStyle};
-use cpss_grammar::{Diagnostic, Sources, Span};
+use cpss_exact::Trace;
+use cpss_grammar::{Diagnostic, FileId, Sources, Span};
 
 use crate::arguments::MessageFormat;
+use crate::console::say;
+use crate::report::trace_lines;
 
 /// Beyond this many, the first ones would scroll out of sight.
 const MAX_SHOWN: usize = 30;
 
-pub fn show(sources: &Sources, diagnostics: &[Diagnostic], format: MessageFormat) -> anyhow::Result<()> {
+/// If nobody reads them, the work goes on.
+pub fn show(sources: &Sources, diagnostics: &[Diagnostic], format: MessageFormat) {
     let out = &mut io::BufWriter::new(io::stderr());
-    match format {
-        _ if diagnostics.is_empty() => {}
-        MessageFormat::Human => write_in_full(out, sources, diagnostics)?,
-        MessageFormat::Short => write_lines(out, sources, diagnostics)?,
-    }
-    Ok(out.flush()?)
+    let _nowhere_to_report = match format {
+        _ if diagnostics.is_empty() => Ok(()),
+        MessageFormat::Human => write_in_full(out, sources, diagnostics),
+        MessageFormat::Short => write_lines(out, sources, diagnostics),
+    };
+}
+
+/// Shows the run that leads to a diagnostic, beneath it.
+pub fn show_trace(trace: &Trace) {
+    trace_lines(trace).iter().for_each(|line| say!("  {line}"));
 }
 
 fn write_in_full(out: &mut impl Write, sources: &Sources, diagnostics: &[Diagnostic]) -> io::Result<()> {
@@ -56,18 +62,38 @@ fn write_in_full(out: &mut impl Write, sources: &Sources, diagnostics: &[Diagnos
     if hidden > 0 { writeln!(out, "and {hidden} more; `--message-format short` lists them all") } else { Ok(()) }
 }
 
-fn write_lines(out: &mut impl Write, sources: &Sources, diagnostics: &[Diagnostic]) -> anyhow::Result<()> {
-    let mut files = SimpleFiles::new();
-    for file in sources.files() {
-        files.add(file.path.display().to_string(), file.text.as_str());
-    }
-    let config = term::Config { display_style: DisplayStyle::Short, ..term::Config::default() };
+fn write_lines(out: &mut impl Write, sources: &Sources, diagnostics: &[Diagnostic]) -> io::Result<()> {
+    let mut lines = Lines::new(sources);
     for diagnostic in diagnostics {
-        let severity = if diagnostic.is_error() { short::Severity::Error } else { short::Severity::Warning };
-        let cause = diagnostic.span().map(|span| short::Label::primary(span.file.0 as usize, span.range()));
-        let line =
-            short::Diagnostic::new(severity).with_code(diagnostic.code.as_str()).with_message(&diagnostic.message);
-        term::emit_to_io_write(out, &config, &files, &line.with_labels_iter(cause))?;
+        if let Some(span) = diagnostic.span() {
+            let (line, column) = lines.position(span);
+            write!(out, "{}:{line}:{column}: ", sources.file(span.file).path.display())?;
+        }
+        let severity = if diagnostic.is_error() { "error" } else { "warning" };
+        writeln!(out, "{severity}[{}]: {}", diagnostic.code.as_str(), diagnostic.message)?;
     }
     Ok(())
+}
+
+/// Where the lines of each file start, once that is asked for. A line ends in LF, CRLF or CR.
+pub struct Lines<'s> {
+    sources: &'s Sources,
+    starts: HashMap<FileId, Vec<usize>>,
+}
+
+impl<'s> Lines<'s> {
+    pub fn new(sources: &'s Sources) -> Lines<'s> {
+        Lines { sources, starts: HashMap::new() }
+    }
+
+    /// The line and the column, from 1, at which the span starts.
+    pub fn position(&mut self, span: Span) -> (usize, usize) {
+        let (text, at) = (&self.sources.file(span.file).text, span.range().start);
+        let starts = self.starts.entry(span.file).or_insert_with(|| {
+            let ends = text.match_indices(['\n', '\r']).filter(|(end, _)| !text[*end..].starts_with("\r\n"));
+            [0].into_iter().chain(ends.map(|(end, _)| end + 1)).collect()
+        });
+        let line = starts.partition_point(|start| *start <= at);
+        (line, 1 + text[starts[line - 1]..text.floor_char_boundary(at)].chars().count())
+    }
 }

@@ -1,12 +1,11 @@
-//! Real files: the compiler's access to them, and rewriting one in place.
+//! Reads the real files of a model.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, ensure};
 use cpss_compiler::{Files, Stream};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
@@ -40,62 +39,13 @@ impl Files for Disk {
     }
 }
 
-/// Once the model is checked: not even `--force` replaces what it is made of.
-pub fn check_is_no_input(path: &Path) -> anyhow::Result<()> {
-    let is_input = INPUTS.lock().unwrap_or_else(PoisonError::into_inner).contains(&Disk.identify(path));
-    ensure!(!is_input, "{} is a part of the model; choose another name", path.display());
-    Ok(())
+/// Whether this process has read the file as a part of a model.
+pub fn is_input(path: &Path) -> bool {
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).contains(&Disk.identify(path))
 }
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// Creates or replaces a file in one step, so that a failure leaves no half of it.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let written = if path.exists() { replace(path, bytes) } else { create(path, bytes) };
-    written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// To be asked before long work, whose result would otherwise have nowhere to go.
-pub fn check_can_create(path: &Path, may_replace: bool) -> anyhow::Result<()> {
-    ensure!(!path.is_dir(), "{} is a directory", path.display());
-    ensure!(may_replace || !path.exists(), "{} exists; `--force` replaces it", path.display());
-    tempfile::tempfile_in(directory_of(path)).map(drop).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn directory_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
-}
-
-fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let directory = directory_of(path);
-    let mut new = tempfile::Builder::new().prefix(".cpss-").make_in(directory, |path| File::create_new(path))?;
-    new.write_all(bytes)?;
-    new.as_file().sync_all()?;
-    Ok(new.persist(path).map(drop)?)
-}
-
-/// Replaces an existing file in one step, so that a failure leaves it whole. Its permissions and any symbolic link
-/// to it stay.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let target = fs::canonicalize(path)?;
-    let old = fs::metadata(&target)?;
-    if old.permissions().readonly() {
-        return Err(io::Error::other("it is read-only"));
-    }
-    let mut new = tempfile::Builder::new().prefix(".cpss-").tempfile_in(target.parent().unwrap_or(&target))?;
-    new.write_all(bytes)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        let _only_root_may_give_a_file_away =
-            fchown(&new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&new, None, Some(old.gid())));
-    }
-    new.as_file().set_permissions(old.permissions())?;
-    new.as_file().sync_all()?;
-    new.persist(&target)?;
-    Ok(())
 }
 
 pub struct TextFile {
@@ -116,10 +66,6 @@ impl TextFile {
             (text, _, false) => Ok(TextFile { text: text.into_owned(), mark }),
             _ => Err(io::Error::other("it is not UTF-8 text; save it as UTF-8")),
         }
-    }
-
-    pub fn replace(&self, path: &Path) -> io::Result<()> {
-        replace(path, &self.encode())
     }
 
     /// `encoding_rs` reads UTF-16, but does not write it.

@@ -2,21 +2,23 @@
 
 mod arguments;
 mod commands;
+mod console;
 mod diagnostics;
 mod disk;
 mod interrupt;
+mod output;
 mod report;
-mod report_file;
 mod sheet;
 mod slurm;
 mod snapshot;
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use self::arguments::{Cli, Command};
+use self::console::{Console, say};
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,7 +31,8 @@ enum Status {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let out = &mut BufWriter::new(io::stdout());
+    output::survive_size_limit();
+    let out = &mut Console::new();
     let status = match &cli.command {
         Command::New(args) => commands::new(args, out),
         Command::Fmt(args) => commands::fmt(args, out),
@@ -47,10 +50,11 @@ fn main() -> ExitCode {
         Command::Space(args) => commands::space(args, out),
         Command::Lsp { .. } => commands::lsp(),
     };
-    let status = status.and_then(|status| Ok(out.flush().map(|()| status)?)).unwrap_or_else(|error| {
+    let delivered = out.deliver();
+    let status = status.and_then(|status| Ok(delivered.map(|()| status)?)).unwrap_or_else(|error| {
         // A reader such as `head` has seen enough, which is worth no message.
         if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
-            let _nowhere_to_report = writeln!(io::stderr(), "error: {error:#}");
+            say!("error: {error:#}");
         }
         Status::Error
     });

@@ -1,6 +1,5 @@
 //! Runs the shards of a job as a Slurm array job. The nodes must see this program and this directory at the same paths.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::{Duration, Instant};
@@ -9,7 +8,9 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, bail, ensure};
 use cpss_study::Job;
 
-use crate::{disk, interrupt};
+use crate::console::say;
+use crate::interrupt;
+use crate::output::{Replaces, Target};
 
 const GLANCE: Duration = Duration::from_millis(200);
 /// The controller serves a whole cluster, so it is asked ever more rarely, up to this.
@@ -37,18 +38,20 @@ pub fn run_shards(job: &Job, count: u64, threads: Option<u16>, sbatch_options: &
         tempfile::Builder::new().prefix("cpss-slurm-").tempdir_in(".").context("cannot make a directory here")?;
     // A relative name of letters and digits has nothing that sbatch would expand.
     let directory = PathBuf::from(scratch.path().file_name().unwrap_or_default());
-    disk::write_whole(&directory.join("task.sh"), script(job, count, threads, &directory)?.as_bytes())?;
+    Target::claim(directory.join("task.sh"), Replaces::NOTHING)?.write(script(job, count, threads, &directory)?)?;
     let submitted = submit(&directory, count, sbatch_options)?;
     let _stays = scratch.keep();
     let parts = (1..=count).map(|task| directory.join(format!("{task}.part"))).collect();
     let workspace = Workspace { directory, parts };
     let kept = format!("the finished parts are kept in {}", workspace.directory.display());
-    let _may_go_unread = writeln!(io::stderr(), "submitted Slurm job {} with {count} tasks", submitted.id);
+    say!("submitted Slurm job {} with {count} tasks", submitted.id);
 
     submitted.wait_for(&workspace).with_context(|| format!("lost sight of Slurm job {}; {kept}", submitted.id))?;
     if interrupt::was_requested() {
-        succeeded(call(submitted.command("scancel").arg(&submitted.id))?, "scancel")?;
-        writeln!(io::stderr(), "cancelled Slurm job {}; {kept}", submitted.id)?;
+        let cancelled =
+            call(submitted.command("scancel").arg(&submitted.id)).and_then(|output| succeeded(output, "scancel"));
+        cancelled.with_context(|| format!("Slurm job {} may still be running; {kept}", submitted.id))?;
+        say!("cancelled Slurm job {}; {kept}", submitted.id);
         return Ok(None);
     }
     workspace.check_is_complete().map(|()| Some(workspace))

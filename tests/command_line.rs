@@ -179,10 +179,13 @@ fn the_code_does_not_grow_with_the_space() {
 
 #[test]
 fn short_messages_take_one_line_each() {
-    let output = on_model("var é = 1;\nvar y = é + trve;\nvar z: bool = 3;", "check", &["--message-format", "short"]);
     let expected =
         "m.cpss:2:13: error[E010]: unknown name `trve`\nm.cpss:3:15: error[E020]: expected `bool`, found `int`\n";
-    assert_eq!((output.status, output.stderr.as_str()), (2, expected));
+    for line_end in ["\n", "\r\n", "\r"] {
+        let source = ["var é = 1;", "var y = é + trve;", "var z: bool = 3;"].join(line_end);
+        let output = on_model(&source, "check", &["--message-format", "short"]);
+        assert_eq!((output.status, output.stderr.as_str()), (2, expected));
+    }
 }
 
 #[test]
@@ -300,13 +303,13 @@ fn a_closed_pipe_ends_a_trace_quietly() {
     assert_eq!(child.wait_with_output().unwrap().stderr, b"");
 }
 
+/// The exit status and the JSON of a `run` that is interrupted.
 #[cfg(target_os = "linux")]
-#[test]
-fn ctrl_c_prints_what_is_known() {
+fn interrupted(args: &[&str]) -> (Option<i32>, serde_json::Value) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cpss"));
-    command.current_dir(common::root()).args(["run", FLAGS, "--runs", "100000000000", "--json"]);
+    command.current_dir(common::root()).args(["run", "--json"]).args(args);
     let child = command.stdout(Stdio::piped()).spawn().unwrap();
-    // Once it has used some processor time, it is simulating.
+    // Once it has used some processor time, it is at work.
     let user_ticks = || {
         std::fs::read_to_string(format!("/proc/{}/stat", child.id()))
             .unwrap()
@@ -321,12 +324,30 @@ fn ctrl_c_prints_what_is_known() {
     }
     Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
     let output = child.wait_with_output().unwrap();
-    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    (output.status.code(), serde_json::from_slice(&output.stdout).unwrap())
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_prints_what_is_known() {
+    let (status, report) = interrupted(&[FLAGS, "--runs", "100000000000"]);
     assert_eq!(
-        (output.status.code(), &report["partial"], &report["queries"][0]["status"]),
+        (status, &report["partial"], &report["queries"][0]["status"]),
         (Some(1), &json!(true), &json!("partial"))
     );
     assert!(report["queries"][0]["runs"].as_u64().unwrap() > 0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_keeps_the_exact_answers_that_are_finished() {
+    let model = tempfile::NamedTempFile::new().unwrap();
+    let counter = "var n: 0..100000000 = 0; every exponential(rate = 1) { n = min(n + 1, 100000000); }
+        query long = probability(eventually(n == 100000000));";
+    std::fs::write(&model, format!("{COIN} {counter}")).unwrap();
+    let (status, report) = interrupted(&[model.path().to_str().unwrap(), "--exact"]);
+    assert_eq!((status, &report["partial"], &report["queries"][0]["estimate"]), (Some(1), &json!(true), &json!(0.5)));
+    assert_eq!(report["queries"].as_array().unwrap().len(), 1);
 }
 
 #[test]

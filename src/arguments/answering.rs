@@ -6,9 +6,9 @@ use clap::{Args, value_parser};
 use cpss_runtime::Shard;
 use cpss_study::Axis;
 
-use super::values::{MAX_SHARDS, confidence, precision, setting, shard};
+use super::values::{MAX_SHARDS, confidence, precision, report_file, setting, shard};
 use super::{MessageFormat, SimulationArgs, StateArgs};
-use crate::report_file::ReportFile;
+use crate::output::Target;
 
 /// What to answer, and how well.
 #[derive(Args)]
@@ -40,6 +40,12 @@ pub struct ThreadArgs {
     pub count: Option<u16>,
 }
 
+impl ThreadArgs {
+    pub fn pool(self) -> anyhow::Result<rayon::ThreadPool> {
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(self.count.map_or(0, usize::from)).build()?)
+    }
+}
+
 /// How `run`, `sweep` and `merge` give their answers.
 #[derive(Args)]
 pub struct OutputArgs {
@@ -47,8 +53,8 @@ pub struct OutputArgs {
     #[arg(long)]
     pub json: bool,
     /// Also write a page with plots and replays, for a browser
-    #[arg(long, value_name = "FILE.html", value_parser = ReportFile::parser())]
-    pub report: Option<ReportFile>,
+    #[arg(long, value_name = "FILE.html", value_parser = report_file())]
+    pub report: Option<Target>,
     /// Replace the file of `--csv` or `--part` if it exists
     #[arg(long)]
     pub force: bool,

@@ -12,8 +12,8 @@ use cpss_maps::LoadOptions;
 
 pub use self::answering::*;
 pub use self::repair::RepairArgs;
-use self::values::{setting, target, time};
-use crate::report_file::ReportFile;
+use self::values::{report_file, setting, target, time};
+use crate::output;
 
 /// Model robot fleets and swarms, and find out whether their mission will succeed.
 #[derive(Parser)]
@@ -188,8 +188,8 @@ pub struct TraceArgs {
     #[arg(long, value_name = "T", conflicts_with = "queries", value_parser = time)]
     pub until: Option<f64>,
     /// Also write a page with plots and replays, for a browser
-    #[arg(long, value_name = "FILE.html", value_parser = ReportFile::parser())]
-    pub report: Option<ReportFile>,
+    #[arg(long, value_name = "FILE.html", value_parser = report_file())]
+    pub report: Option<output::Target>,
 }
 
 #[derive(Args)]
@@ -218,7 +218,7 @@ pub struct ExportArgs {
 pub struct SpaceArgs {
     #[command(flatten)]
     pub model: ModelArgs,
-    /// Draw the map into this file
+    /// Draw the map into this file; only an earlier drawing is replaced
     #[arg(long, value_name = "FILE.svg")]
     pub svg: Option<PathBuf>,
     /// Print one JSON object

@@ -1,8 +1,10 @@
 //! Reads the values of options.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use cpss_compiler::export::Target;
 use cpss_runtime::{Settings, Shard};
+
+use crate::output::{self, Replaces};
 
 pub const MAX_SHARDS: u64 = 100_000;
 
@@ -15,6 +17,16 @@ pub fn target() -> impl TypedValueParser<Value = Target> {
     let named =
         |name: String| Target::ALL.iter().copied().find(|target| target.option() == name).ok_or("no such target");
     PossibleValuesParser::new(Target::ALL.iter().map(|target| target.option())).try_map(named)
+}
+
+/// Claims the file while the options are read, so before any long work.
+pub fn report_file() -> impl TypedValueParser<Value = output::Target> {
+    const EARLIER_REPORT: Replaces = Replaces::Only(
+        |start| start.is_empty() || start.starts_with(cpss_report::OPENING.as_bytes()),
+        "exists and is not a report; choose another name",
+    );
+    PathBufValueParser::new()
+        .try_map(|path| output::Target::claim(path, EARLIER_REPORT).map_err(|error| format!("{error:#}")))
 }
 
 fn number_in(text: &str, range: std::ops::RangeInclusive<f64>, advice: &str) -> Result<f64, String> {

@@ -8,20 +8,24 @@ use crate::Status;
 use crate::arguments::{CheckArgs, Stage};
 
 pub fn check(args: &CheckArgs, out: &mut impl Write) -> anyhow::Result<Status> {
-    let Some(model) = super::compile(&args.model)? else { return Ok(Status::Error) };
-    let Some(executable) = model.lower(&model.network, &Options { queries: model.select(&[])?, trace: false })? else {
+    let Some(model) = super::compile(&args.model) else { return Ok(Status::Error) };
+    let Some(executable) = model.lower(&model.network, &Options { queries: model.select(&[])?, trace: false }) else {
         return Ok(Status::Error);
     };
     if args.deep {
         let inspected = crate::interrupt::supervise(|observer| {
             cpss_exact::inspect(&model.network, args.states.settings(0.0), observer)
         })?;
-        let Some(warnings) = model.unless_failed(inspected)? else { return Ok(Status::Error) };
+        let warnings = match inspected {
+            Ok(warnings) => warnings,
+            Err(failure) => {
+                model.report_with_trace(*failure);
+                return Ok(Status::Error);
+            }
+        };
         if !warnings.is_empty() {
-            return warnings
-                .into_iter()
-                .try_for_each(|warning| model.report_with_trace(warning))
-                .map(|()| Status::NotShown);
+            warnings.into_iter().for_each(|warning| model.report_with_trace(warning));
+            return Ok(Status::NotShown);
         }
     }
     match args.show {

@@ -1,6 +1,6 @@
 //! `cpss compare`
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::mem::discriminant;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,6 +9,7 @@ use cpss_study::{Difference, Job, settings_for_comparing};
 
 use super::study::{self, Study, is_verify};
 use crate::arguments::CompareArgs;
+use crate::console::say;
 use crate::report::{Comparison, Design};
 use crate::{Status, interrupt};
 
@@ -32,7 +33,7 @@ pub fn compare(args: &CompareArgs, out: &mut impl Write) -> Result<Status> {
         (study.job.queries, study.ignores_thresholds) = (names.clone(), true);
         let point = study.answer(0)?;
         if interrupt::was_requested() {
-            writeln!(io::stderr(), "interrupted before both designs had their runs")?;
+            say!("interrupted before both designs had their runs");
             return Ok(Status::NotShown);
         }
         let Some(point) = point else { return Ok(Status::Error) };

@@ -1,20 +1,19 @@
 //! The compiled model of each point of a job.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
+use cpss_compiler::MapCache;
 use cpss_compiler::model::World;
-use cpss_compiler::{Checked, MapCache};
 use cpss_grammar::Diagnostic;
 use cpss_maps::Graph;
 use cpss_study::{Fingerprint, Job};
 
 use super::Compiled;
 use crate::arguments::MessageFormat;
-use crate::diagnostics;
+use crate::console::say;
 use crate::snapshot::Snapshot;
 
 /// Checked models wait for their turn until they take about this much. The others are compiled again.
@@ -51,7 +50,7 @@ impl Designs {
     pub fn check_all(&mut self, job: &Job) -> Result<Option<&Compiled>> {
         let (mut bytes, mut counted_maps) = (0usize, HashSet::new());
         for point in 0..job.point_count()? {
-            let Some(model) = self.compile(job, point)? else { return Ok(None) };
+            let Some(model) = self.compile(job, point) else { return Ok(None) };
             bytes = bytes.saturating_add(further_bytes(&model.network.world, &mut counted_maps));
             self.waiting.push((point == 0 || bytes <= KEPT_BYTES).then_some(model));
         }
@@ -67,27 +66,26 @@ impl Designs {
     }
 
     /// Gives nothing once it has reported an error.
-    pub fn take(&mut self, job: &Job, point: usize) -> Result<Option<Compiled>> {
-        self.waiting[point].take().map_or_else(|| self.compile(job, point), |model| Ok(Some(model)))
+    pub fn take(&mut self, job: &Job, point: usize) -> Option<Compiled> {
+        self.waiting[point].take().or_else(|| self.compile(job, point))
     }
 
-    fn compile(&mut self, job: &Job, point: usize) -> Result<Option<Compiled>> {
-        let Checked { sources, mut diagnostics, model } =
+    fn compile(&mut self, job: &Job, point: usize) -> Option<Compiled> {
+        let checked =
             cpss_compiler::check_with_maps(&*self.files, &job.file, &job.replacements_at(point), Some(&mut self.maps));
-        let network = model.map(cpss_compiler::integrate);
-        diagnostics.extend(network.iter().flat_map(cpss_compiler::lint));
-        // The words of one warning can differ from point to point.
-        let identity = |warning: &Diagnostic| {
-            let place = warning.span().map(|span| (&sources.file(span.file).path, span.range()));
-            format!("{} {place:?}", warning.code.as_str())
-        };
-        diagnostics.retain(|found| found.is_error() || !self.shown_warnings.contains(&identity(found)));
-        self.shown_warnings.extend(diagnostics.iter().map(identity));
-        diagnostics::show(&sources, &diagnostics, self.format)?;
-        if network.is_none() {
-            name_point(job, point)?;
+        let model = Compiled::new(checked, self.format, |sources, diagnostics| {
+            // The words of one warning can differ from point to point.
+            let identity = |warning: &Diagnostic| {
+                let place = warning.span().map(|span| (&sources.file(span.file).path, span.range()));
+                format!("{} {place:?}", warning.code.as_str())
+            };
+            diagnostics.retain(|found| found.is_error() || !self.shown_warnings.contains(&identity(found)));
+            self.shown_warnings.extend(diagnostics.iter().map(identity));
+        });
+        if model.is_none() {
+            name_point(job, point);
         }
-        Ok(network.map(|network| Compiled { sources, network, format: self.format }))
+        model
     }
 }
 
@@ -99,10 +97,9 @@ fn further_bytes(world: &World, counted_maps: &mut HashSet<*const Graph>) -> usi
 }
 
 /// Says where in a sweep the error above arose.
-pub fn name_point(job: &Job, point: usize) -> Result<()> {
+pub fn name_point(job: &Job, point: usize) {
     let varied: Vec<String> = job.varied_at(point).iter().map(|(name, value)| format!("{name}={value}")).collect();
     if !varied.is_empty() {
-        writeln!(io::stderr(), "This is at {}", varied.join(", "))?;
+        say!("This is at {}", varied.join(", "));
     }
-    Ok(())
 }

@@ -1,6 +1,6 @@
 //! `cpss find`
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::{Context, Result, bail};
 use cpss_compiler::model::Query;
@@ -8,6 +8,7 @@ use cpss_study::{Search, Strategy};
 
 use super::study::{self, Study};
 use crate::arguments::FindArgs;
+use crate::console::say;
 use crate::report::{Conclusion, Table, has_verdict};
 use crate::{Status, interrupt};
 
@@ -29,7 +30,7 @@ pub fn find(args: &FindArgs, out: &mut impl Write) -> Result<Status> {
     while let Some(candidate) = search.next_candidate() {
         let point = study.answer(candidate)?;
         if interrupt::was_requested() {
-            writeln!(io::stderr(), "interrupted before the search had ended")?;
+            say!("interrupted before the search had ended");
             return Ok(Status::NotShown);
         }
         let Some(point) = point else { return Ok(Status::Error) };

@@ -1,19 +1,22 @@
 //! `cpss fmt`
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use cpss_grammar::{Diagnostic, MAX_SOURCE_BYTES, SourceFile, Sources};
+use cpss_grammar::{MAX_SOURCE_BYTES, SourceFile, Sources};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::arguments::{FmtArgs, MessageFormat};
+use crate::arguments::FmtArgs;
+use crate::console::{Console, say};
 use crate::disk::TextFile;
+use crate::output::{Replaces, Target};
 use crate::{Status, diagnostics};
 
 /// A file that cannot be formatted is reported, and does not stop the others.
-pub fn fmt(args: &FmtArgs, out: &mut impl Write) -> Result<Status> {
+pub fn fmt(args: &FmtArgs, out: &mut Console) -> Result<Status> {
+    out.defer_failure();
     let mut worst = Status::Fine;
     for path in args.paths.iter().flat_map(|path| models_in(path)) {
         let status = match path.and_then(|path| Ok((format_file(&path, args)?, path))) {
@@ -23,8 +26,13 @@ pub fn fmt(args: &FmtArgs, out: &mut impl Write) -> Result<Status> {
                 writeln!(out, "{} is not formatted", path.display()).map(|()| Status::NotShown)?
             }
             Ok((Outcome::Changed, path)) => writeln!(out, "formatted {}", path.display()).map(|()| Status::Fine)?,
-            Err(error) => writeln!(io::stderr(), "error: {error:#}").map(|()| Status::Error)?,
+            Err(error) => {
+                say!("error: {error:#}");
+                Status::Error
+            }
         };
+        // Ctrl-C may end the process before the next file.
+        out.flush()?;
         worst = worst.max(status);
     }
     Ok(worst)
@@ -53,10 +61,15 @@ fn format_file(path: &Path, args: &FmtArgs) -> Result<Outcome> {
         Ok(formatted) if formatted == file.text => Ok(Outcome::Unchanged),
         Ok(_) if args.check => Ok(Outcome::Changed),
         Ok(text) => {
-            TextFile { text, ..file }.replace(path).with_context(|| format!("cannot write {}", path.display()))?;
+            Target::claim(path, Replaces::Original)?.write(TextFile { text, ..file }.encode())?;
             Ok(Outcome::Changed)
         }
-        Err(errors) => show_errors(path, file.text, &errors, args.message_format).map(|()| Outcome::Invalid),
+        Err(errors) => {
+            let mut sources = Sources::default();
+            sources.add(SourceFile { path: path.to_owned(), text: file.text, is_library: false });
+            diagnostics::show(&sources, &errors, args.message_format);
+            Ok(Outcome::Invalid)
+        }
     }
 }
 
@@ -65,10 +78,4 @@ fn read_model(path: &Path) -> Result<TextFile> {
     let file = TextFile::read(path)?;
     ensure!(file.text.len() <= MAX_SOURCE_BYTES, "it is over {} MB", MAX_SOURCE_BYTES >> 20);
     Ok(file)
-}
-
-fn show_errors(path: &Path, text: String, errors: &[Diagnostic], format: MessageFormat) -> Result<()> {
-    let mut sources = Sources::default();
-    sources.add(SourceFile { path: path.to_owned(), text, is_library: false });
-    diagnostics::show(&sources, errors, format)
 }

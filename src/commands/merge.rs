@@ -1,8 +1,8 @@
 //! `cpss merge`
 
-use std::fs;
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cpss_study::Part;
@@ -12,9 +12,10 @@ use super::study::Study;
 use super::{run, sweep};
 use crate::Status;
 use crate::arguments::MergeArgs;
+use crate::console::Console;
 use crate::sheet::Destination;
 
-pub fn merge(args: &MergeArgs, out: &mut impl Write) -> Result<Status> {
+pub fn merge(args: &MergeArgs, out: &mut Console) -> Result<Status> {
     let parts = read_parts(&args.parts)?;
     let mut job = parts[0].job.clone();
     job.file = args.model.clone().unwrap_or(job.file);
@@ -25,6 +26,7 @@ pub fn merge(args: &MergeArgs, out: &mut impl Write) -> Result<Status> {
     );
     let is_sweep = !job.axes.is_empty();
     ensure!(is_sweep || args.csv.is_none(), "`--csv` is for a sweep, and these are the parts of a run");
+    sweep::check_files_differ(args.csv.as_deref(), &args.output)?;
     let destination = args.csv.as_deref().map(|path| Destination::new(path, args.output.force)).transpose()?;
     let Some(mut study) = Study::new(job, Designs::new(args.message_format), args.threads)? else {
         return Ok(Status::Error);
@@ -40,10 +42,19 @@ pub fn merge(args: &MergeArgs, out: &mut impl Write) -> Result<Status> {
 /// All the parts of one job, in order. There is at least one.
 pub(super) fn read_parts(paths: &[PathBuf]) -> Result<Vec<Part>> {
     let read = |path: &PathBuf| {
-        let part = fs::read(path).map_err(anyhow::Error::from).and_then(|bytes| Part::read(&bytes));
-        Ok((path.display().to_string(), part.with_context(|| format!("cannot merge {}", path.display()))?))
+        Ok((path.display().to_string(), read_part(path).with_context(|| format!("cannot merge {}", path.display()))?))
     };
     cpss_study::complete_set(paths.iter().map(read).collect::<Result<_>>()?)
+}
+
+/// Of any other file, which may have no end, only the start is read.
+fn read_part(path: &Path) -> Result<Part> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.by_ref().take(64).read_to_end(&mut bytes)?;
+    if Part::recognises(&bytes) {
+        file.read_to_end(&mut bytes)?;
+    }
+    Part::read(&bytes)
 }
 
 pub(super) fn adopt(study: &mut Study, parts: Vec<Part>) -> Result<()> {

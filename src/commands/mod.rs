@@ -22,7 +22,6 @@ mod trace;
 mod watch;
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
 
 use anyhow::{Result, anyhow};
 pub use check::check;
@@ -56,32 +55,37 @@ struct Compiled {
 }
 
 /// Shows the diagnostics. There is no model if any is an error.
-fn compile(args: &ModelArgs) -> Result<Option<Compiled>> {
-    let Checked { sources, mut diagnostics, model } = cpss_compiler::check(&Disk, &args.file, &args.settings);
-    let network = model.map(cpss_compiler::integrate);
-    diagnostics.extend(network.iter().flat_map(cpss_compiler::lint));
-    diagnostics::show(&sources, &diagnostics, args.message_format)?;
-    Ok(network.map(|network| Compiled { sources, network, format: args.message_format }))
+fn compile(args: &ModelArgs) -> Option<Compiled> {
+    Compiled::new(cpss_compiler::check(&Disk, &args.file, &args.settings), args.message_format, |_, _| {})
 }
 
 impl Compiled {
-    fn report(&self, diagnostic: Diagnostic) -> Result<()> {
-        diagnostics::show(&self.sources, &[diagnostic], self.format)
+    /// Shows the diagnostics that `sift` leaves.
+    fn new(
+        checked: Checked,
+        format: MessageFormat,
+        sift: impl FnOnce(&Sources, &mut Vec<Diagnostic>),
+    ) -> Option<Compiled> {
+        let Checked { sources, mut diagnostics, model } = checked;
+        let network = model.map(cpss_compiler::integrate);
+        diagnostics.extend(network.iter().flat_map(cpss_compiler::lint));
+        sift(&sources, &mut diagnostics);
+        diagnostics::show(&sources, &diagnostics, format);
+        network.map(|network| Compiled { sources, network, format })
+    }
+
+    fn report(&self, diagnostic: Diagnostic) {
+        diagnostics::show(&self.sources, &[diagnostic], self.format);
     }
 
     /// Shows the diagnostic, and then the run that leads there.
-    fn report_with_trace(&self, Failure { error, trace }: Failure) -> Result<()> {
-        self.report(error)?;
-        let lines = trace.iter().flat_map(crate::report::trace_lines);
-        Ok(lines.into_iter().try_for_each(|line| writeln!(std::io::stderr(), "  {line}"))?)
+    fn report_with_trace(&self, Failure { error, trace }: Failure) {
+        self.report(error);
+        trace.iter().for_each(diagnostics::show_trace);
     }
 
-    fn unless_failed<T>(&self, outcome: cpss_exact::Outcome<T>) -> Result<Option<T>> {
-        outcome.map(Some).or_else(|failure| self.report_with_trace(*failure).map(|()| None))
-    }
-
-    fn lower(&self, network: &Network, options: &Options) -> Result<Option<Executable>> {
-        cpss_compiler::lower(network, options).map(Some).or_else(|error| self.report(error).map(|()| None))
+    fn lower(&self, network: &Network, options: &Options) -> Option<Executable> {
+        cpss_compiler::lower(network, options).map_err(|error| self.report(error)).ok()
     }
 
     /// The named queries, or all of them, in the model's order.

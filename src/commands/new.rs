@@ -1,13 +1,14 @@
 //! `cpss new`
 
-use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::{self, Path};
+use std::fs;
+use std::io::Write;
+use std::path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::Status;
 use crate::arguments::NewArgs;
+use crate::output::{Replaces, Target};
 
 const MODEL: &str = include_str!("new.cpss");
 
@@ -21,18 +22,11 @@ pub fn new(args: &NewArgs, out: &mut impl Write) -> Result<Status> {
     if path.extension() != Some("cpss".as_ref()) {
         path.add_extension("cpss");
     }
-    create(&path).with_context(|| format!("cannot create {}", path.display()))?;
+    let directory = path.parent().map_or(Ok(()), fs::create_dir_all);
+    directory.with_context(|| format!("cannot create {}: its directory cannot be made", path.display()))?;
+    Target::claim(&path, Replaces::Only(|_| false, "cannot be created, as it exists; choose another name"))?
+        .write(MODEL)?;
     let name = path.to_string_lossy();
     writeln!(out, "wrote {name}\nTo run it: cpss run {}", shell_words::quote(&name))?;
     Ok(Status::Fine)
-}
-
-fn create(path: &Path) -> Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).context("its directory cannot be made")?;
-    let mut file = match File::create_new(path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => bail!("it exists; choose another name"),
-        file => file?,
-    };
-    // Half a model would stand in the way of the next try.
-    Ok(file.write_all(MODEL.as_bytes()).inspect_err(|_| drop(fs::remove_file(path)))?)
 }

@@ -9,11 +9,12 @@ use cpss_study::{Finding, Point, Sweep};
 use super::Compiled;
 use super::study::Study;
 use crate::Status;
+use crate::console::say;
+use crate::output::Target;
 use crate::report::{assurance, finding_lines};
-use crate::report_file::ReportFile;
 
-pub fn of_run(study: &mut Study, point: &Point, file: &ReportFile) -> Result<Status> {
-    let Some(model) = study.designs.take(&study.job, 0)? else { return Ok(Status::Error) };
+pub fn of_run(study: &mut Study, point: &Point, file: &Target) -> Result<Status> {
+    let Some(model) = study.designs.take(&study.job, 0) else { return Ok(Status::Error) };
     let findings = point.findings.iter().map(|(query, finding)| {
         let evidence =
             if let Finding::Verified(Verdict::Known { trace, .. }) = finding { trace.as_ref() } else { None };
@@ -40,17 +41,20 @@ pub fn of_run(study: &mut Study, point: &Point, file: &ReportFile) -> Result<Sta
     let draw =
         || cpss_report::run_page(&heading, simulator, &findings, counted.unwrap_or(u64::MAX), settings.confidence);
     match study.pool.install(draw) {
-        Ok(page) => file.write(&page).map(|()| Status::Fine),
-        Err(error) => model.report(error).map(|()| Status::Error),
+        Ok(page) => write(file, &page).map(|()| Status::Fine),
+        Err(error) => {
+            model.report(error);
+            Ok(Status::Error)
+        }
     }
 }
 
-pub fn of_sweep(study: &Study, sweep: &Sweep, file: &ReportFile) -> Result<()> {
+pub fn of_sweep(study: &Study, sweep: &Sweep, file: &Target) -> Result<()> {
     let is_fixed = |param: &&(String, String)| {
         !sweep.varied.contains(&param.0) && sweep.points.iter().all(|point| point.params.contains(param))
     };
     let partial =
-        sweep.is_partial.then(|| format!("interrupted after {} of {} points", sweep.points.len(), study.point_count()));
+        sweep.is_partial.then(|| format!("stopped after {} of {} points", sweep.points.len(), study.point_count()));
     let heading = Heading {
         command: "sweep",
         file: sweep.file.display().to_string(),
@@ -62,7 +66,11 @@ pub fn of_sweep(study: &Study, sweep: &Sweep, file: &ReportFile) -> Result<()> {
         values: point.values.clone(),
         answers: point.findings.iter().map(|(query, finding)| answer(query, finding)).collect(),
     });
-    file.write(&cpss_report::sweep_page(&heading, &sweep.varied, &Vec::from_iter(points)))
+    write(file, &cpss_report::sweep_page(&heading, &sweep.varied, &Vec::from_iter(points)))
+}
+
+pub fn write(file: &Target, page: &str) -> Result<()> {
+    file.write(page).map(|()| say!("wrote {}", file.path().display()))
 }
 
 fn answer(query: &Query, finding: &Finding) -> Answer {

@@ -1,19 +1,21 @@
 //! `cpss repair`
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::{Context, Result, anyhow, bail};
-use cpss_compiler::model::{Query, QueryKind};
+use cpss_compiler::model::Query;
 use cpss_compiler::{Files, Network, Options};
-use cpss_repair::{Limits, Problem, Progress, Refusal, Repair, Request};
+use cpss_repair::{Limits, Output, Problem, Progress, Refusal, Repair, Request};
 use cpss_runtime::Observer;
 use cpss_study::{Computed, Finding};
 
+use super::study::is_verify;
 use crate::arguments::RepairArgs;
-use crate::disk::{self, Disk, TextFile};
-use crate::report::{Effects, RepairReport, counted, trace_lines};
+use crate::disk::{Disk, TextFile};
+use crate::output::{self, Replaces, Target};
+use crate::report::{Effects, RepairReport, counted};
 use crate::{Status, diagnostics, interrupt};
 
 const LISTED: usize = 5;
@@ -21,7 +23,7 @@ const LISTED: usize = 5;
 const ERROR: f64 = 1e-6;
 
 pub fn repair(args: &RepairArgs, out: &mut impl Write) -> Result<Status> {
-    args.output.iter().try_for_each(|path| disk::check_can_create(path, args.force))?;
+    args.output.iter().try_for_each(|path| claim(path, &args.model.file, args.force).map(drop))?;
     let request = Request {
         files: &Disk,
         path: args.model.file.clone(),
@@ -42,7 +44,7 @@ pub fn repair(args: &RepairArgs, out: &mut impl Write) -> Result<Status> {
     let settings = cpss_runtime::Settings { seed: args.seed, ..Default::default() };
     let mut report = RepairReport::new(args, &problem, settings);
     if !problem.holds_already() {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(args.threads.count.map_or(0, usize::from)).build()?;
+        let pool = args.threads.pool()?;
         let (progress, limits) =
             (Progress::default(), Limits { edits: args.max_edits.into(), checks: args.max_checks, wanted });
         let status = || {
@@ -66,16 +68,13 @@ pub fn repair(args: &RepairArgs, out: &mut impl Write) -> Result<Status> {
 
     let found = report.repairs.as_ref().map_or(&[][..], |repairs| &repairs.found);
     let written = match (&args.output, found.get(pick - 1)) {
-        (Some(path), Some(repair)) if !report.was_interrupted => {
-            write(&problem, repair, &args.model.file, path, args.force)
-        }
+        (Some(path), Some(repair)) if !report.was_interrupted => write(&problem, repair, path, args),
         (Some(_), None) if !found.is_empty() => Err(anyhow!("cannot pick repair {pick} of {}", found.len())),
         _ => Ok(Vec::new()),
     };
     let is_fine = problem.holds_already() || !found.is_empty() && !report.was_interrupted;
     report.written = written.as_ref().cloned().unwrap_or_default();
     if args.json { writeln!(out, "{:#}", report.to_json()) } else { write!(out, "{report}") }?;
-    out.flush()?;
     written.map(|_| if is_fine { Status::Fine } else { Status::NotShown })
 }
 
@@ -86,8 +85,8 @@ fn explain(refusal: Refusal, args: &RepairArgs) -> Result<Status> {
         Refusal::Model(sources, failures) => {
             let (errors, traces): (Vec<_>, Vec<_>) =
                 failures.into_iter().map(|failure| (failure.error, failure.trace)).unzip();
-            diagnostics::show(&sources, &errors, args.model.message_format)?;
-            traces.iter().flatten().flat_map(trace_lines).try_for_each(|line| writeln!(io::stderr(), "  {line}"))?;
+            diagnostics::show(&sources, &errors, args.model.message_format);
+            traces.iter().flatten().for_each(diagnostics::show_trace);
             Ok(Status::Error)
         }
     }
@@ -111,29 +110,26 @@ fn effects(
             Err(stop) => Err(executable.explain_fault(&network.world, &stop.fault).message),
         }
     };
-    let queries = network.queries.iter().filter(|query| !matches!(query.kind, QueryKind::Verify(_)));
+    let queries = network.queries.iter().filter(|query| !is_verify(query));
     queries.take_while(|_| !interrupt::was_requested()).map(|query| (query.clone(), answer(query))).collect()
 }
 
 /// Each file keeps the encoding of its original.
-fn write(
-    problem: &Problem,
-    repair: &Repair,
-    model: &Path,
-    path: &Path,
-    force: bool,
-) -> Result<Vec<std::path::PathBuf>> {
-    let may_replace = |path: &Path, origin: &Path| {
-        if Disk.identify(path) == Disk.identify(origin) { Ok(()) } else { disk::check_is_no_input(path) }
-    };
-    may_replace(path, model)?;
+fn write(problem: &Problem, repair: &Repair, path: &Path, args: &RepairArgs) -> Result<Vec<PathBuf>> {
+    // Why the path is taken says more than why the model would not work there.
+    claim(path, &args.model.file, args.force)?;
     let outputs = problem.written_to(repair, path.to_owned()).map_err(|message| anyhow!(message))?;
-    outputs.iter().try_for_each(|output| may_replace(&output.path, &output.origin))?;
-    outputs.iter().try_for_each(|output| disk::check_can_create(&output.path, force))?;
+    let (paths, mut files) = (outputs.iter().map(|output| output.path.clone()).collect(), Vec::new());
     // The model comes last, so that it never names a file that is not there yet.
-    for output in outputs.iter().rev() {
-        let file = TextFile { text: output.text.clone(), mark: TextFile::read(&output.origin)?.mark };
-        disk::write_whole(&output.path, &file.encode())?;
+    for Output { origin, path, text } in outputs.into_iter().rev() {
+        let original = TextFile::read(&origin).with_context(|| format!("cannot read {}", origin.display()))?;
+        files.push((claim(&path, &origin, args.force)?, TextFile { text, ..original }.encode()));
     }
-    Ok(outputs.into_iter().map(|output| output.path).collect())
+    output::write_all(&files).map(|()| paths)
+}
+
+/// For a new version of the file at `origin`.
+fn claim(path: &Path, origin: &Path, is_forced: bool) -> Result<Target> {
+    let is_in_place = is_forced && Disk.identify(path) == Disk.identify(origin);
+    Target::claim(path, if is_in_place { Replaces::Original } else { Replaces::NOTHING.unless_forced(is_forced) })
 }

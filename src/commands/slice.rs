@@ -9,6 +9,7 @@ use cpss_grammar::{Sources, Span, did_you_mean};
 use super::Compiled;
 use crate::Status;
 use crate::arguments::{MessageFormat, SliceArgs};
+use crate::diagnostics::Lines;
 use crate::report::counted;
 
 const HEADINGS: [(Kind, &str); 5] = [
@@ -22,7 +23,7 @@ const HEADINGS: [(Kind, &str); 5] = [
 const NAMED: usize = 4;
 
 pub fn slice(args: &SliceArgs, out: &mut impl Write) -> Result<Status> {
-    let Some(model) = super::compile(&args.model)? else { return Ok(Status::Error) };
+    let Some(model) = super::compile(&args.model) else { return Ok(Status::Error) };
     let (slicer, queries) = (Slicer::new(&model.network, true), model.positions(&args.queries)?);
     if queries.is_empty() {
         bail!("the model has no query to slice for");
@@ -43,7 +44,9 @@ fn list(title: &str, items: &[Item], sources: &Sources, out: &mut impl Write) ->
     let mut lines = Lines::new(sources);
     for (kind, heading) in HEADINGS {
         let name = |item: &Item| match kind {
-            Kind::Timer => format!("{} at {}", item.name, lines.position(item.span)).trim_start().to_owned(),
+            Kind::Timer => {
+                format!("{} at {}", item.name, position(&mut lines, sources, item.span)).trim_start().to_owned()
+            }
             _ => item.name.clone(),
         };
         let names: Vec<String> = items.iter().filter(|item| item.kind == kind).map(name).collect();
@@ -66,27 +69,15 @@ fn explain(model: &Compiled, slicer: &Slicer, queries: &[usize], name: &str, out
     };
     let mut lines = Lines::new(&model.sources);
     for (index, reason) in chain.into_iter().enumerate() {
-        let position = reason.span.map(|span| format!("  ({})", lines.position(span))).unwrap_or_default();
-        writeln!(out, "{}{}{position}", if index == 0 { "" } else { "  needs " }, reason.what)?;
+        let place = reason.span.map(|span| format!("  ({})", position(&mut lines, &model.sources, span)));
+        writeln!(out, "{}{}{}", if index == 0 { "" } else { "  needs " }, reason.what, place.unwrap_or_default())?;
     }
     Ok(())
 }
 
-/// Where the lines of each file start, once that is asked for.
-struct Lines<'s>(&'s Sources, std::collections::HashMap<u32, Vec<usize>>);
-
-impl<'s> Lines<'s> {
-    fn new(sources: &'s Sources) -> Lines<'s> {
-        Lines(sources, Default::default())
-    }
-
-    fn position(&mut self, span: Span) -> String {
-        let file = self.0.file(span.file);
-        let line_starts = || codespan_reporting::files::line_starts(&file.text).collect();
-        let starts = self.1.entry(span.file.0).or_insert_with(line_starts);
-        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-        format!("{name}:{}", starts.partition_point(|start| *start <= span.start as usize))
-    }
+fn position(lines: &mut Lines, sources: &Sources, span: Span) -> String {
+    let name = sources.file(span.file).path.file_name().unwrap_or_default();
+    format!("{}:{}", name.display(), lines.position(span).0)
 }
 
 impl Compiled {

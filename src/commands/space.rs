@@ -10,8 +10,17 @@ use cpss_maps::{Drawing, LoadOptions, Topology};
 
 use crate::Status;
 use crate::arguments::SpaceArgs;
+use crate::console::say;
 use crate::disk::{self, Disk};
+use crate::output::{self, Replaces, Target};
 use crate::report::SpaceSummary;
+
+/// How every drawing starts, which tells it from a picture that must not be replaced.
+const OPENING: &str = "<!-- A drawing of cpss. -->\n";
+const EARLIER_DRAWING: Replaces = Replaces::Only(
+    |start| start.is_empty() || start.starts_with(OPENING.as_bytes()),
+    "exists and is not a drawing of cpss; choose another name",
+);
 
 pub fn space(args: &SpaceArgs, out: &mut impl Write) -> Result<Status> {
     if let Some(picture) = &args.svg {
@@ -21,7 +30,7 @@ pub fn space(args: &SpaceArgs, out: &mut impl Write) -> Result<Status> {
     let (mut summaries, mut pictures) = (Vec::new(), Vec::new());
     if disk::has_extension(&args.model.file, "cpss") {
         ensure!(options == LoadOptions::default(), "the options for maps do not apply to a model; its `load` has them");
-        let Some(model) = super::compile(&args.model)? else { return Ok(Status::Error) };
+        let Some(model) = super::compile(&args.model) else { return Ok(Status::Error) };
         let world = &model.network.world;
         ensure!(!world.spaces.is_empty(), "the model has no space");
         for (id, space) in (0..).map(SpaceId::new).zip(&world.spaces) {
@@ -33,16 +42,18 @@ pub fn space(args: &SpaceArgs, out: &mut impl Write) -> Result<Status> {
     } else {
         ensure!(args.model.settings.is_empty(), "`--set` is for a model, and this is a map");
         let (name, map) = (args.model.file.display().to_string(), load(&args.model.file, &options)?);
-        map.omission.iter().try_for_each(|omission| writeln!(std::io::stderr(), "warning: {omission}"))?;
+        map.omission.iter().for_each(|omission| say!("warning: {omission}"));
         pictures.extend(args.svg.clone().map(|path| (path, Drawing::new(&map, None).svg(&name))));
         summaries.push(SpaceSummary::of_map(name, &map));
     }
-    pictures.iter().try_for_each(|(path, picture)| disk::write_whole(path, picture.as_bytes()))?;
+    let claim = |(path, svg): (PathBuf, String)| Ok((Target::claim(path, EARLIER_DRAWING)?, format!("{OPENING}{svg}")));
+    let pictures = pictures.into_iter().map(claim).collect::<Result<Vec<_>>>()?;
+    output::write_all(&pictures)?;
     if args.json {
         writeln!(out, "{:#}", SpaceSummary::all_as_json(&summaries))?;
     } else {
         summaries.iter().try_for_each(|summary| summary.write(out))?;
-        pictures.iter().try_for_each(|(path, _)| writeln!(out, "wrote {}", path.display()))?;
+        pictures.iter().try_for_each(|(file, _)| writeln!(out, "wrote {}", file.path().display()))?;
     }
     Ok(Status::Fine)
 }

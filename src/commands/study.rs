@@ -3,12 +3,12 @@
 //! What returns an `Option` gives nothing once it has reported an error.
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_compiler::slice::{Digester, Slice, Slicer};
 use cpss_compiler::{Executable, Options};
+use cpss_exact::Failure;
 use cpss_runtime::{Observer, Recording, RunFault, Settings, Shard};
 use cpss_study::{Axis, Computed, Finding, Fingerprint, Job, Part, Point, QueryFingerprint, Reusable, Share};
 use rayon::ThreadPool;
@@ -16,6 +16,7 @@ use rayon::ThreadPool;
 use super::Compiled;
 use super::designs::{Designs, name_point};
 use crate::arguments::{AnalysisArgs, MessageFormat, ThreadArgs};
+use crate::console::say;
 use crate::interrupt;
 
 const SIMULATED_PRECISION: f64 = 0.01;
@@ -28,6 +29,7 @@ const TRIAL_STEPS: u64 = 100_000;
 
 /// Findings by the positions of their queries in the model.
 type Findings = BTreeMap<usize, Finding>;
+type Fingerprints = BTreeMap<usize, QueryFingerprint>;
 
 pub fn job(args: &AnalysisArgs, axes: &[Axis]) -> Result<Job> {
     let AnalysisArgs { simulation, runs, confidence, exact, .. } = args;
@@ -82,7 +84,7 @@ impl Study {
             !queries.is_empty(),
             "the model has no query; add one, such as `query done = probability(eventually[<= 10](GUARD));`"
         );
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.count.map_or(0, usize::from)).build()?;
+        let pool = threads.pool()?;
         let (parts, ignores_thresholds, keeps_fingerprints, earlier, has_sliced, shown_notes) = Default::default();
         Ok(Some(Study {
             job,
@@ -110,74 +112,79 @@ impl Study {
         self.queries.iter().any(|query| self.is_simulated(query))
     }
 
-    /// After Ctrl-C, its findings may be partial.
+    /// After Ctrl-C, its findings may be partial, and some missing.
     pub fn answer(&mut self, point: usize) -> Result<Option<Point>> {
-        let Some(model) = self.model(point)? else { return Ok(None) };
+        let Some(model) = self.model(point) else { return Ok(None) };
         let (slicer, chosen) = (Slicer::new(&model.network, self.job.slices), model.positions(&self.job.queries)?);
         let fingerprints = self.fingerprints(&model, &slicer, &chosen);
-        let mut findings = self.reused(&model, &chosen, &fingerprints)?;
+        let mut findings = self.reused(&model, &fingerprints);
         let open: Vec<usize> = chosen.iter().copied().filter(|query| !findings.contains_key(query)).collect();
         let [simulated, others] = self.slices(&model, &slicer, &open);
         let drops = simulated.iter().chain(&others).any(|slice| !slice.dropped.is_empty());
         self.has_sliced |= drops;
         for note in simulated.iter().chain(&others).filter_map(|slice| model.slice_note(slice)) {
             if self.shown_notes.insert(note.clone()) {
-                writeln!(io::stderr(), "{note}")?;
+                say!("{note}");
             }
         }
         let is_sound = interrupt::supervise(|observer| {
             for (index, slice) in simulated.iter().enumerate() {
-                let Some(estimates) = self.simulate(&model, point, (index, slice), observer)? else { return Ok(false) };
+                let Some(estimates) = self.simulate(&model, point, (index, slice), observer) else { return false };
                 findings.extend(originals(slice).zip(estimates));
             }
             let saved = self.parts.iter().find_map(|part| part.shares[point].from_all_states.clone());
-            let outcome = saved.map_or_else(|| self.go_through_states(&others, observer), Ok);
-            let Some(from_states) = model.unless_failed(outcome)? else {
-                return name_point(&self.job, point).map(|()| false);
-            };
+            let (from_states, failure) =
+                saved.map_or_else(|| self.go_through_states(&others, observer), |saved| (saved, None));
             findings.extend(others.iter().flat_map(originals).zip(from_states));
+            // To be interrupted is no fault of the model, and what is finished stands.
+            if let Some(failure) = failure.filter(|_| !interrupt::was_requested()) {
+                model.report_with_trace(*failure);
+                name_point(&self.job, point);
+                return false;
+            }
             let skips_something = drops || self.job.slices && open.len() < chosen.len();
-            if skips_something { self.try_whole_model(&model, point, &chosen, observer) } else { Ok(true) }
-        })??;
-        Ok(is_sound.then(|| self.point_of(&model, point, &chosen, findings.into_values(), fingerprints)))
+            !skips_something || self.try_whole_model(&model, point, &chosen, observer)
+        })?;
+        is_sound.then(|| self.point_of(&model, point, chosen.len(), findings, &fingerprints)).transpose()
     }
 
     /// A point whose findings were saved.
     pub fn recall(&mut self, point: usize, findings: Vec<Finding>) -> Result<Option<Point>> {
-        let Some(model) = self.model(point)? else { return Ok(None) };
+        let Some(model) = self.model(point) else { return Ok(None) };
         let (slicer, chosen) = (Slicer::new(&model.network, self.job.slices), model.positions(&self.job.queries)?);
         let fingerprints = self.fingerprints(&model, &slicer, &chosen);
-        Ok(Some(self.point_of(&model, point, &chosen, findings.into_iter(), fingerprints)))
+        self.point_of(&model, point, chosen.len(), chosen.into_iter().zip(findings).collect(), &fingerprints).map(Some)
     }
 
     /// A fault is left out of a share. Merging meets it again, if one machine would have.
     pub fn share(&mut self, point: usize, shard: Shard) -> Result<Option<Share>> {
-        let Some(model) = self.model(point)? else { return Ok(None) };
+        let Some(model) = self.model(point) else { return Ok(None) };
         let slicer = Slicer::new(&model.network, self.job.slices);
         let [simulated, others] = self.slices(&model, &slicer, &model.positions(&self.job.queries)?);
         interrupt::supervise(|observer| {
             let mut share = Share::default();
             for slice in &simulated {
-                let options = Options { queries: slice.queries(), trace: false };
-                let Some(executable) = model.lower(&slice.network, &options)? else { return Ok(None) };
+                let executable = model.lower(&slice.network, &Options { queries: slice.queries(), trace: false })?;
                 let (program, settings) = (&executable.program, self.job.settings);
                 share.runs.push(self.pool.install(|| cpss_runtime::record(program, settings, shard, observer)));
             }
-            if shard.owns(point as u64) {
-                share.from_all_states = self.go_through_states(&others, observer).ok();
+            if shard.owns(point as u64)
+                && let (findings, None) = self.go_through_states(&others, observer)
+            {
+                share.from_all_states = Some(findings);
             }
-            Ok(Some(share))
-        })?
+            Some(share)
+        })
     }
 
-    fn model(&mut self, point: usize) -> Result<Option<Compiled>> {
+    fn model(&mut self, point: usize) -> Option<Compiled> {
         let mut model = self.designs.take(&self.job, point)?;
-        for query in model.iter_mut().flat_map(|model| &mut model.network.queries).filter(|_| self.ignores_thresholds) {
+        for query in model.network.queries.iter_mut().filter(|_| self.ignores_thresholds) {
             if let QueryKind::Probability { threshold, .. } = &mut query.kind {
                 *threshold = None;
             }
         }
-        Ok(model)
+        Some(model)
     }
 
     /// Those to simulate, and those whose states are gone through.
@@ -189,40 +196,52 @@ impl Study {
         [slicer.for_runs(&simulated), others.collect()]
     }
 
-    fn fingerprints(&self, model: &Compiled, slicer: &Slicer, chosen: &[usize]) -> Vec<QueryFingerprint> {
+    fn fingerprints(&self, model: &Compiled, slicer: &Slicer, chosen: &[usize]) -> Fingerprints {
         let mut digester = Digester::new(slicer);
-        let of =
-            |query: &usize| QueryFingerprint::new(&self.job, &model.network.queries[*query], digester.digests(*query));
+        let of = |&query: &usize| {
+            (query, QueryFingerprint::new(&self.job, &model.network.queries[query], digester.digests(query)))
+        };
         chosen.iter().filter(|_| self.keeps_fingerprints).map(of).collect()
     }
 
     /// Says of each query whether its earlier finding stands.
-    fn reused(&self, model: &Compiled, chosen: &[usize], fingerprints: &[QueryFingerprint]) -> Result<Findings> {
+    fn reused(&self, model: &Compiled, fingerprints: &Fingerprints) -> Findings {
         let mut findings = Findings::new();
-        let Some(earlier) = &self.earlier else { return Ok(findings) };
-        for (position, fingerprint) in chosen.iter().zip(fingerprints) {
+        let Some(earlier) = &self.earlier else { return findings };
+        for (position, fingerprint) in fingerprints {
             let query = &model.network.queries[*position];
             match earlier.finding(query, *fingerprint) {
                 Ok(finding) => {
                     findings.insert(*position, finding);
-                    writeln!(io::stderr(), "reusing {}", query.name)?;
+                    say!("reusing {}", query.name);
                 }
-                Err(reason) => writeln!(io::stderr(), "answering {}: {reason}", query.name)?,
+                Err(reason) => say!("answering {}: {reason}", query.name),
             }
         }
-        Ok(findings)
+        findings
     }
 
+    /// Findings that came from a file may be too few, or of the wrong kind.
     fn point_of(
         &self,
         model: &Compiled,
         point: usize,
-        chosen: &[usize],
-        findings: impl Iterator<Item = Finding>,
-        fingerprints: Vec<QueryFingerprint>,
-    ) -> Point {
-        let findings = chosen.iter().map(|query| model.network.queries[*query].clone()).zip(findings).collect();
-        Point { values: self.job.values_at(point), params: model.network.params.clone(), findings, fingerprints }
+        wanted: usize,
+        findings: Findings,
+        fingerprints: &Fingerprints,
+    ) -> Result<Point> {
+        let queries = &model.network.queries;
+        ensure!(
+            (findings.len() == wanted || interrupt::was_requested())
+                && findings.iter().all(|(query, finding)| finding.fits(&queries[*query])),
+            "the saved results are damaged: they do not fit the model's queries"
+        );
+        Ok(Point {
+            values: self.job.values_at(point),
+            params: model.network.params.clone(),
+            fingerprints: findings.keys().filter_map(|query| fingerprints.get(query).copied()).collect(),
+            findings: findings.into_iter().map(|(query, finding)| (queries[query].clone(), finding)).collect(),
+        })
     }
 
     fn is_simulated(&self, query: &Query) -> bool {
@@ -236,27 +255,28 @@ impl Study {
         point: usize,
         (index, slice): (usize, &Slice),
         observer: &Observer,
-    ) -> Result<Option<Vec<Finding>>> {
-        let Some(executable) = model.lower(&slice.network, &Options { queries: slice.queries(), trace: false })? else {
-            return name_point(&self.job, point).map(|()| None);
+    ) -> Option<Vec<Finding>> {
+        let Some(executable) = model.lower(&slice.network, &Options { queries: slice.queries(), trace: false }) else {
+            name_point(&self.job, point);
+            return None;
         };
         let recorded: Option<Vec<&Recording>> =
             self.parts.iter().map(|part| part.shares[point].runs.get(index)).collect();
         let (program, settings, recorded) = (&executable.program, self.job.settings, recorded.unwrap_or_default());
-        match self.pool.install(|| cpss_runtime::analyse_recorded(program, settings, &recorded, observer)) {
-            Ok(analysis) => Ok(Some(analysis.answers.into_iter().map(Finding::Estimated).collect())),
-            Err(fault) => report_fault(&self.job, point, model, slice, &executable, fault).map(|()| None),
-        }
+        let analysis = self.pool.install(|| cpss_runtime::analyse_recorded(program, settings, &recorded, observer));
+        let analysis =
+            analysis.map_err(|fault| self.report_fault(self.job.clone(), point, model, (slice, &executable), fault));
+        Some(analysis.ok()?.answers.into_iter().map(Finding::Estimated).collect())
     }
 
     /// Whether a few runs of the whole model meet no fault. `verify` keeps all that might fault, and needs none.
-    fn try_whole_model(&self, model: &Compiled, point: usize, chosen: &[usize], observer: &Observer) -> Result<bool> {
+    fn try_whole_model(&self, model: &Compiled, point: usize, chosen: &[usize], observer: &Observer) -> bool {
         let queries = chosen.iter().copied().filter(|query| !is_verify(&model.network.queries[*query]));
         let whole = Slice::whole(&model.network, &Vec::from_iter(queries));
         // The whole model may be too large where its slices are not.
         let Ok(executable) = cpss_compiler::lower(&model.network, &Options { queries: whole.queries(), trace: false })
         else {
-            return Ok(true);
+            return true;
         };
         let mut job = Job { slices: false, ..self.job.clone() };
         // An exact answer does not depend on a drawn seed.
@@ -266,17 +286,14 @@ impl Study {
             max_steps: Some(job.settings.max_steps.map_or(TRIAL_STEPS, |steps| steps.min(TRIAL_STEPS))),
             ..job.settings
         };
-        let program = &executable.program;
-        let Err(fault) = self.pool.install(|| cpss_runtime::analyse(program, settings, observer)) else {
-            return Ok(true);
-        };
-        report_fault(&job, point, model, &whole, &executable, fault).map(|()| false)
+        let analysis = self.pool.install(|| cpss_runtime::analyse(&executable.program, settings, observer));
+        analysis.map_err(|fault| self.report_fault(job, point, model, (&whole, &executable), fault)).is_ok()
     }
 
-    /// The findings of each slice in turn. A slice has either only `verify` queries or none.
-    fn go_through_states(&self, slices: &[Slice], observer: &Observer) -> cpss_exact::Outcome<Vec<Finding>> {
+    /// The findings of each slice in turn, up to any failure. A slice has either only `verify` queries or none.
+    fn go_through_states(&self, slices: &[Slice], observer: &Observer) -> (Vec<Finding>, Option<Box<Failure>>) {
         let (mut findings, settings) = (Vec::new(), self.job.states);
-        for slice in slices {
+        let outcome: cpss_exact::Outcome<()> = slices.iter().try_for_each(|slice| {
             let (network, queries) = (&*slice.network, slice.queries());
             if is_verify(queries[0]) {
                 let verdicts = cpss_exact::verify(network, &queries, settings, observer)?;
@@ -286,40 +303,41 @@ impl Study {
                 let computed = |value| Finding::Computed(Computed { value, error: settings.error, states });
                 findings.extend(values.into_iter().map(computed));
             }
+            Ok(())
+        });
+        (findings, outcome.err())
+    }
+
+    /// With the command that repeats the run of that job, in the same slice.
+    fn report_fault(
+        &self,
+        mut job: Job,
+        point: usize,
+        model: &Compiled,
+        (slice, executable): (&Slice, &Executable),
+        RunFault { run, fault }: RunFault,
+    ) {
+        let mut error = executable.explain_fault(&slice.network.world, &fault);
+        if let Some(cause) = error.labels.first().filter(|_| model.format == MessageFormat::Short) {
+            error.message = format!("{}, {}", error.message, cause.message);
         }
-        Ok(findings)
+        model.report(error);
+        name_point(&job, point);
+        let is_chosen = |query: &&Query| job.queries.is_empty() || job.queries.contains(&query.name);
+        if slice.positions.len() < self.queries.iter().filter(is_chosen).filter(|query| !is_verify(query)).count() {
+            job.queries = slice.queries().into_iter().map(|query| query.name.clone()).collect();
+        }
+        let mut options = job.options_for_a_run(&job.replacements_at(point));
+        options.push(("--run", run.to_string()));
+        let mut words = vec!["cpss".to_owned(), "trace".to_owned(), job.file.display().to_string()];
+        words.extend(options.into_iter().flat_map(|(option, value)| [option.to_owned(), value]));
+        words.extend((!job.slices).then(|| "--no-slice".to_owned()));
+        say!("To see the run: {}", shell_words::join(words));
     }
 }
 
 fn originals<'s>(slice: &'s Slice) -> impl Iterator<Item = usize> + use<'s> {
     slice.positions.iter().map(|(original, _)| *original)
-}
-
-/// With the command that repeats the run, in the same slice.
-fn report_fault(
-    job: &Job,
-    point: usize,
-    model: &Compiled,
-    slice: &Slice,
-    executable: &Executable,
-    RunFault { run, fault }: RunFault,
-) -> Result<()> {
-    let mut error = executable.explain_fault(&slice.network.world, &fault);
-    if model.format == MessageFormat::Short {
-        error.message = format!("{}, {}", error.message, error.labels[0].message);
-    }
-    model.report(error)?;
-    name_point(job, point)?;
-    let mut job = job.clone();
-    if slice.positions.len() < model.select(&job.queries)?.into_iter().filter(|query| !is_verify(query)).count() {
-        job.queries = slice.queries().into_iter().map(|query| query.name.clone()).collect();
-    }
-    let mut options = job.options_for_a_run(&job.replacements_at(point));
-    options.push(("--run", run.to_string()));
-    let mut words = vec!["cpss".to_owned(), "trace".to_owned(), job.file.display().to_string()];
-    words.extend(options.into_iter().flat_map(|(option, value)| [option.to_owned(), value]));
-    words.extend((!job.slices).then(|| "--no-slice".to_owned()));
-    Ok(writeln!(io::stderr(), "To see the run: {}", shell_words::join(words))?)
 }
 
 pub fn is_verify(query: &Query) -> bool {

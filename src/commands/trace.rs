@@ -1,6 +1,6 @@
 //! `cpss trace`
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cpss_compiler::Options;
@@ -14,18 +14,22 @@ use super::Compiled;
 use super::study::is_verify;
 use crate::Status;
 use crate::arguments::TraceArgs;
+use crate::console::{Console, say};
 
 /// How far to follow a run that no query and no time limits.
 const AIMLESS_STEPS: u64 = 100;
 
-pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<Status> {
-    let Some(model) = super::compile(&args.simulation.model)? else { return Ok(Status::Error) };
+pub fn trace(args: &TraceArgs, out: &mut Console) -> anyhow::Result<Status> {
+    if args.report.is_some() {
+        out.defer_failure();
+    }
+    let Some(model) = super::compile(&args.simulation.model) else { return Ok(Status::Error) };
     let slice = slice_to_follow(&model, args)?;
     let (network, queries) = (&*slice.network, slice.queries());
     let max_steps = args.simulation.max_steps.or((queries.is_empty() && args.until.is_none()).then_some(AIMLESS_STEPS));
     let horizon = lasting_until(args.until.unwrap_or(f64::INFINITY));
     let options = Options { queries: if queries.is_empty() { vec![&horizon] } else { queries.clone() }, trace: true };
-    let Some(executable) = model.lower(network, &options)? else { return Ok(Status::Error) };
+    let Some(executable) = model.lower(network, &options) else { return Ok(Status::Error) };
 
     let (seed, has_failed, mut written) = (super::seed(&args.simulation), AtomicBool::new(false), Ok(()));
     writeln!(out, "seed {seed}, run {}", args.run)?;
@@ -45,7 +49,7 @@ pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<
         Ok(Ending::Answered) => "the queries are decided",
         Err(ref fault) => {
             out.flush()?;
-            model.report(executable.explain_fault(&network.world, fault))?;
+            model.report(executable.explain_fault(&network.world, fault));
             "a fault"
         }
     };
@@ -72,7 +76,7 @@ pub fn trace(args: &TraceArgs, out: &mut (impl Write + Send)) -> anyhow::Result<
     let lasts = came_true.chain(args.until.filter(|_| matches!(readings[..], [Reading::Value(_)]))).fold(0.0, f64::max);
     let page =
         cpss_report::trace_page(&heading, model.simulator(seed, max_steps), &executable, &findings, args.run, lasts);
-    file.write(&page).map(|()| status)
+    super::page::write(file, &page).map(|()| status)
 }
 
 /// The slice that `run` simulates for these queries, if they share their runs. A report shows the whole model.
@@ -82,9 +86,9 @@ fn slice_to_follow<'m>(model: &'m Compiled, args: &TraceArgs) -> anyhow::Result<
     let slicer = Slicer::new(&model.network, !args.simulation.no_slice && args.report.is_none());
     let mut slices = slicer.for_runs(&queries);
     if slices.len() > 1 {
-        writeln!(io::stderr(), "note: this is the whole model; `--query` gives the run that a query counts")?;
+        say!("note: this is the whole model; `--query` gives the run that a query counts");
     } else if let Some(slice) = slices.pop() {
-        model.slice_note(&slice).iter().try_for_each(|note| writeln!(io::stderr(), "{note}"))?;
+        model.slice_note(&slice).iter().for_each(|note| say!("{note}"));
         return Ok(slice);
     }
     Ok(Slice::whole(&model.network, &queries))

@@ -1,7 +1,7 @@
 //! `cpss run --watch`
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::mpsc;
@@ -14,6 +14,7 @@ use notify::{RecursiveMode, Watcher};
 use super::designs::Designs;
 use super::study::Study;
 use crate::arguments::RunArgs;
+use crate::console::{Console, say};
 use crate::snapshot::Snapshot;
 use crate::{Status, interrupt};
 
@@ -21,7 +22,7 @@ use crate::{Status, interrupt};
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Ends at Ctrl-C, with the status of the last answers.
-pub fn watch(job: &Job, mut earlier: Option<Reusable>, args: &RunArgs, out: &mut impl Write) -> Result<Status> {
+pub fn watch(job: &Job, mut earlier: Option<Reusable>, args: &RunArgs, out: &mut Console) -> Result<Status> {
     interrupt::listen()?;
     loop {
         let files = Rc::new(Snapshot::default());
@@ -34,7 +35,7 @@ pub fn watch(job: &Job, mut earlier: Option<Reusable>, args: &RunArgs, out: &mut
             status
         });
         out.flush()?;
-        let status = status.or_else(|error| writeln!(io::stderr(), "error: {error:#}").map(|()| Status::Error))?;
+        let status = status.inspect_err(|error| say!("error: {error:#}")).unwrap_or(Status::Error);
         wait_for_a_change(&files).context("cannot watch the model's files")?;
         if interrupt::was_requested() {
             return Ok(status);
@@ -45,7 +46,7 @@ pub fn watch(job: &Job, mut earlier: Option<Reusable>, args: &RunArgs, out: &mut
 fn wait_for_a_change(files: &Snapshot) -> Result<()> {
     let (sender, events) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(sender)?;
-    writeln!(io::stderr(), "watching for changes; Ctrl-C ends it")?;
+    say!("watching for changes; Ctrl-C ends it");
     let (mut watched, mut is_stirred) = (BTreeSet::new(), true);
     while !interrupt::was_requested() {
         if is_stirred {

@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use cpss_compiler::model::{Query, QueryKind};
-use cpss_runtime::stats::Verdict;
-use cpss_study::{Job, Point, Summary};
+use cpss_study::{Finding, Job, Point, Summary};
 
 use super::has_verdict;
-use super::text::word;
+use super::text::verdict_words;
 
 const ALWAYS: [&str; 6] = ["query", "estimate", "low", "high", "runs", "seed"];
 const VERDICT: &str = "verdict";
@@ -40,19 +39,15 @@ impl Columns {
     }
 
     pub fn rows(&self, point: &Point) -> Result<Vec<u8>> {
-        encode(point.findings.iter().map(|(query, finding)| self.row(point, query, finding.summary(query))))
+        encode(point.findings.iter().map(|(query, finding)| self.row(point, query, finding)))
     }
 
-    fn row(&self, point: &Point, query: &Query, summary: Summary) -> Vec<String> {
-        let Summary { estimate, interval, is_approximate, runs, verdict } = summary;
-        let verdict = verdict.map(|verdict| match (verdict, &query.kind) {
-            (Verdict::TooClose, QueryKind::Verify(_)) => "undecided",
-            _ => word(verdict),
-        });
+    fn row(&self, point: &Point, query: &Query, finding: &Finding) -> Vec<String> {
+        let Summary { estimate, interval, is_approximate, runs, .. } = finding.summary(query);
         let mut row: Vec<String> = point.values.iter().chain([&query.name]).map(|text| inert(text)).collect();
         row.extend([estimate, interval.map(|ends| ends.low), interval.map(|ends| ends.high)].map(cell));
         row.extend([runs, runs.map(|_| self.seed)].map(cell));
-        row.extend(self.has_verdicts.then(|| cell(verdict)));
+        row.extend(self.has_verdicts.then(|| cell(verdict_words(query, finding))));
         row.extend(self.has_simulated_means.then(|| cell(is_approximate)));
         row
     }

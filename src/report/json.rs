@@ -1,5 +1,7 @@
 //! `run --json`. `docs/cli.md` describes each field.
 
+use std::io::Read;
+
 use anyhow::{Context, Result, ensure};
 use cpss_compiler::model::{Query, QueryKind};
 use cpss_exact::Verdict as Verified;
@@ -19,9 +21,12 @@ pub fn params_json(params: &[(String, String)]) -> Map<String, Value> {
 }
 
 /// The seed and the findings of what [`Report::to_json`] gave.
-pub fn read_saved(bytes: &[u8]) -> Result<(u64, Reusable)> {
+pub fn read_saved(file: impl Read) -> Result<(u64, Reusable)> {
     const FOREIGN: &str = "it is not the output of `cpss run --json`";
-    let saved: Value = serde_json::from_slice(bytes).ok().context(FOREIGN)?;
+    let saved: Value = match serde_json::from_reader(file) {
+        Err(error) if error.is_io() => return Err(error.into()),
+        saved => saved.ok().context(FOREIGN)?,
+    };
     let (format, version) = saved["format"].as_u64().zip(saved["version"].as_str()).context(FOREIGN)?;
     ensure!(format <= FORMAT.into(), "its format {format} is newer than this cpss reads; cpss {version} saved it");
     let (seed, text) = saved["seed"].as_u64().zip(saved["reusable"].as_str()).context(FOREIGN)?;
@@ -37,7 +42,7 @@ impl Report<'_> {
             "params": params_json(self.params),
             "seed": self.settings.seed,
             "confidence": self.settings.confidence,
-            "partial": self.is_partial(),
+            "partial": self.is_interrupted,
             "queries": self.entries(),
             "reusable": reusable.to_text()?,
         }))

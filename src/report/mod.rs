@@ -17,17 +17,16 @@ pub use cpss_report::counted;
 use cpss_runtime::stats::Verdict;
 use cpss_runtime::{Answer, Estimate, Settings};
 use cpss_study::{Computed, Finding, Point, QueryFingerprint};
-pub use json::read_saved;
-pub use space::SpaceSummary;
-pub use sweep::{Table, sweep_json};
-pub use text::{assurance, finding_lines};
-pub use trace::trace_lines;
 
 pub use self::comparison::{Comparison, Design};
 pub use self::csv::Columns;
+pub use self::json::read_saved;
 pub use self::repair::{Effects, RepairReport};
 pub use self::search::Conclusion;
-
+pub use self::space::SpaceSummary;
+pub use self::sweep::{Table, sweep_json};
+pub use self::text::{assurance, finding_lines};
+pub use self::trace::trace_lines;
 use crate::Status;
 
 pub struct Report<'a> {
@@ -36,16 +35,24 @@ pub struct Report<'a> {
     pub settings: Settings,
     pub findings: &'a [(Query, Finding)],
     pub fingerprints: &'a [QueryFingerprint],
+    /// Some findings may then be partial, or missing.
+    pub is_interrupted: bool,
 }
 
 impl<'a> Report<'a> {
     pub fn of(file: &'a Path, settings: Settings, point: &'a Point) -> Report<'a> {
-        Report { file, params: &point.params, settings, findings: &point.findings, fingerprints: &point.fingerprints }
+        Report {
+            file,
+            params: &point.params,
+            settings,
+            findings: &point.findings,
+            fingerprints: &point.fingerprints,
+            is_interrupted: false,
+        }
     }
 
     pub fn status(&self) -> Status {
         let is_shown = |(query, finding): &(Query, Finding)| match finding {
-            Finding::Estimated(Answer { partial: true, .. }) => false,
             Finding::Estimated(Answer { estimate: Estimate::Threshold { verdict, .. }, .. }) => {
                 *verdict == Verdict::Holds
             }
@@ -56,17 +63,7 @@ impl<'a> Report<'a> {
             Finding::Computed(computed) => computed.verdict(query).is_none_or(|verdict| verdict == Verdict::Holds),
             Finding::Verified(verdict) => matches!(verdict, cpss_exact::Verdict::Known { holds: true, .. }),
         };
-        if self.findings.iter().all(is_shown) { Status::Fine } else { Status::NotShown }
-    }
-
-    fn estimates(&self) -> impl Iterator<Item = &Answer> {
-        self.findings
-            .iter()
-            .filter_map(|(_, finding)| if let Finding::Estimated(answer) = finding { Some(answer) } else { None })
-    }
-
-    fn is_partial(&self) -> bool {
-        self.estimates().any(|answer| answer.partial)
+        if !self.is_interrupted && self.findings.iter().all(is_shown) { Status::Fine } else { Status::NotShown }
     }
 }
 

@@ -9,7 +9,7 @@ use cpss_runtime::Settings;
 use serde_json::{Value, json};
 use similar::TextDiff;
 
-use super::text::{finding_lines, word};
+use super::text::{finding_lines, verdict_words};
 use super::{Finding, assurance, counted};
 use crate::arguments::RepairArgs;
 
@@ -47,7 +47,7 @@ fn vacuity(repair: &Repair) -> Option<String> {
 fn answer((query, finding): &(Query, std::result::Result<Finding, String>)) -> String {
     match finding {
         Ok(finding @ Finding::Computed(computed)) => {
-            let verdict = finding.summary(query).verdict.map(|verdict| format!(" ({})", word(verdict)));
+            let verdict = verdict_words(query, finding).map(|verdict| format!(" ({verdict})"));
             format!("{:.5}{}", computed.value, verdict.unwrap_or_default())
         }
         Ok(finding) => finding_lines(query, finding).swap_remove(0).replace("  ", " "),
@@ -62,7 +62,7 @@ fn answers_as_json(effects: &Effects) -> Value {
             let interval = summary.interval.map(|interval| [interval.low, interval.high]);
             json!({
                 "name": query.name, "estimate": summary.estimate, "interval": interval, "runs": summary.runs,
-                "verdict": summary.verdict.map(word),
+                "verdict": verdict_words(query, finding),
             })
         }
         Err(reason) => json!({ "name": query.name, "error": reason }),

@@ -35,12 +35,17 @@ struct Attribute {
 impl SpaceSummary {
     pub fn of_map(name: String, map: &Topology) -> SpaceSummary {
         let describe = |places: &Vec<u32>| (places.len(), map.place_name(places[0]));
+        let components = map.graph.components();
+        let strongly_connected = match map.graph.is_two_way() {
+            true => components.first().map_or(0, Vec::len),
+            false => map.graph.largest_strong_component().len(),
+        };
         SpaceSummary {
             name,
             places: map.graph.places(),
             links: map.graph.connected_pairs(),
-            components: map.graph.components().iter().map(describe).collect(),
-            strongly_connected: map.graph.largest_strong_component().len(),
+            components: components.iter().map(describe).collect(),
+            strongly_connected,
             attributes: [&map.place_table, &map.link_table].map(|table| on_offer(table)),
         }
     }

@@ -21,11 +21,11 @@ impl Display for Report<'_> {
                 writeln!(f, "{:width$}  {line}", if index == 0 { query.name.as_str() } else { "" })?;
             }
         }
-        if self.estimates().count() == 0 {
-            return Ok(());
-        }
-        let interrupted = if self.is_partial() { "interrupted, so the answers are partial; " } else { "" };
-        writeln!(f, "{interrupted}{}", assurance(self.settings))
+        let is_simulated = self.findings.iter().any(|(_, finding)| matches!(finding, Finding::Estimated(_)));
+        let mut notes =
+            Vec::from_iter(self.is_interrupted.then(|| "interrupted, so the answers are partial".to_owned()));
+        notes.extend(is_simulated.then(|| assurance(self.settings)));
+        if notes.is_empty() { Ok(()) } else { writeln!(f, "{}", notes.join("; ")) }
     }
 }
 
@@ -41,7 +41,19 @@ pub fn finding_lines(query: &Query, finding: &Finding) -> Vec<String> {
     }
 }
 
-pub fn word(verdict: Verdict) -> &'static str {
+/// The verdict in a word or a few, if the query has one.
+pub fn verdict_words(query: &Query, finding: &Finding) -> Option<&'static str> {
+    match finding {
+        Finding::Verified(cpss_exact::Verdict::Unknown(_))
+        | Finding::Estimated(Answer {
+            estimate: Estimate::Threshold { is_cut_short: true, .. } | Estimate::Threshold { value: None, .. },
+            ..
+        }) => Some("undecided"),
+        _ => finding.summary(query).verdict.map(word),
+    }
+}
+
+fn word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Holds => "true",
         Verdict::Fails => "false",

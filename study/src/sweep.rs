@@ -17,7 +17,7 @@ pub struct Sweep {
     pub varied: Vec<String>,
     /// In the order of the job.
     pub points: Vec<Point>,
-    /// It was interrupted, so the last points are missing.
+    /// It was stopped, so the last points are missing.
     pub is_partial: bool,
 }
 

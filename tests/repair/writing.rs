@@ -107,11 +107,12 @@ fn a_model_that_is_edited_during_the_search_is_not_replaced() {
 fn a_short_new_link_keeps_its_length() {
     let model = format!(
         "space S = load(\"links.csv\", places = \"places.csv\");\n{ROBOT}deploy r: Robot at A;\n\
-         query q = verify(EX(r at C));"
+         query q = verify(EX(r at C)); query d = expected(final[<= 0](distance(S[\"A\"], S[\"C\"])));"
     );
     let places = "id,x,y\nA,0,0\nB,0.003,0\nC,0.003,0.004\n";
     let links = "from,to,length\nA,B,0.003\nB,C,0.004\n";
     let folder = Folder::with(&[("m.cpss", &model), ("links.csv", links), ("places.csv", places)]);
     let output = folder.repair(&["--only", "add-link"]);
-    assert!(output.stdout.contains("A <-> C with length = 0.00500;"), "{}{}", output.stdout, output.stderr);
+    // Two sides of a right triangle, and then the third.
+    assert!(output.stdout.contains("d: from 0.00700 to 0.00500"), "{}{}", output.stdout, output.stderr);
 }

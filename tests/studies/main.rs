@@ -1,8 +1,10 @@
-//! `sweep`, `compare`, `find`, shards and Slurm, as users call them.
+//! `sweep`, `compare`, `find`, shards, Slurm and the writing of files, as users call them.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod compare;
+#[cfg(unix)]
+mod files;
 mod find;
 mod resume;
 mod shards;

@@ -119,6 +119,16 @@ fn ctrl_c_cancels_the_job_and_a_refused_job_leaves_nothing() {
 }
 
 #[test]
+fn the_parts_stay_if_the_answers_cannot_be_printed() {
+    let Some(cluster) = Cluster::start() else { return };
+    let desk = Desk::with(MODEL);
+    let mut child = cluster.spawn(desk.command("run m.cpss --runs 9 --slurm 1"));
+    drop(child.stdout.take());
+    assert_eq!(finish(child).status, 2);
+    assert!(desk.path(&workspaces(&desk)[0]).join("1.part").exists());
+}
+
+#[test]
 fn without_slurm_the_error_says_so() {
     let desk = Desk::with(MODEL);
     let output = finish(desk.command("run m.cpss --slurm 2").env("PATH", desk.path("")).spawn().unwrap());

@@ -117,3 +117,10 @@ fn an_existing_file_is_replaced_only_on_request() {
     assert_eq!(desk.cpss(&format!("{sweep} mine.csv --force")).status, 0);
     assert_eq!(rows(&desk.text("mine.csv"))[0].join(","), "P,query,estimate,low,high,runs,seed");
 }
+
+#[test]
+fn a_test_that_runs_out_of_runs_has_an_undecided_row() {
+    let desk = Desk::with(MODEL);
+    desk.cpss("sweep m.cpss --vary P=0 --query likely --runs 2 --csv out.csv");
+    assert_eq!(rows(&desk.text("out.csv"))[1][7], "undecided");
+}
