@@ -4,7 +4,7 @@ use std::fmt::{Display, Formatter, Result};
 
 use cpss_compiler::explain::{rounded, significant};
 use cpss_compiler::model::{Query, QueryKind};
-use cpss_report::counted;
+use cpss_report::{brief, counted, percent};
 use cpss_runtime::bytecode::Path;
 use cpss_runtime::stats::{Interval, TimeSummary, Verdict};
 use cpss_runtime::{Answer, Estimate, Settings};
@@ -21,16 +21,16 @@ impl Display for Report<'_> {
                 writeln!(f, "{:width$}  {line}", if index == 0 { query.name.as_str() } else { "" })?;
             }
         }
-        if self.estimates().count() == 0 {
-            return Ok(());
-        }
-        let interrupted = if self.is_partial() { "interrupted, so the answers are partial; " } else { "" };
-        writeln!(f, "{interrupted}{}", assurance(self.settings))
+        let is_simulated = self.findings.iter().any(|(_, finding)| matches!(finding, Finding::Estimated(_)));
+        let mut notes =
+            Vec::from_iter(self.is_interrupted.then(|| "interrupted, so the answers are partial".to_owned()));
+        notes.extend(is_simulated.then(|| assurance(self.settings)));
+        if notes.is_empty() { Ok(()) } else { writeln!(f, "{}", notes.join("; ")) }
     }
 }
 
 pub fn assurance(settings: Settings) -> String {
-    format!("{}% confidence, seed {}", (settings.confidence * 1e11).round() / 1e9, settings.seed)
+    format!("{} confidence, seed {}", percent(settings.confidence), settings.seed)
 }
 
 pub fn finding_lines(query: &Query, finding: &Finding) -> Vec<String> {
@@ -41,7 +41,19 @@ pub fn finding_lines(query: &Query, finding: &Finding) -> Vec<String> {
     }
 }
 
-pub fn word(verdict: Verdict) -> &'static str {
+/// The verdict in a word or a few, if the query has one.
+pub fn verdict_words(query: &Query, finding: &Finding) -> Option<&'static str> {
+    match finding {
+        Finding::Verified(cpss_exact::Verdict::Unknown(_))
+        | Finding::Estimated(Answer {
+            estimate: Estimate::Threshold { is_cut_short: true, .. } | Estimate::Threshold { value: None, .. },
+            ..
+        }) => Some("undecided"),
+        _ => finding.summary(query).verdict.map(word),
+    }
+}
+
+fn word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Holds => "true",
         Verdict::Fails => "false",
@@ -129,9 +141,8 @@ pub fn warranted_decimals(Interval { low, high }: Interval) -> Option<usize> {
 }
 
 fn time_taken(time: &TimeSummary) -> String {
-    let short = |time: f64| significant(time, 3);
     let quantiles = time.quantiles.iter().filter(|(share, _)| SHOWN_QUANTILES.contains(share));
     let quantiles: Vec<String> =
-        quantiles.map(|(share, time)| format!("{}% by {}", share * 100.0, short(*time))).collect();
-    format!("time to come true: mean {}, {}", short(time.mean), quantiles.join(", "))
+        quantiles.map(|(share, time)| format!("{} by {}", percent(*share), brief(*time))).collect();
+    format!("time to come true: mean {}, {}", brief(time.mean), quantiles.join(", "))
 }
