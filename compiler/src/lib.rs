@@ -1,7 +1,17 @@
 //! Turns `.cpss` source into something that runs.
 //!
-//! [`check`] gives a typed [`model::Model`], [`integrate()`] joins its concerns into a [`Network`], and [`lower()`] turns
-//! that into bytecode. The crate does no IO: it reads through [`Files`], and returns diagnostics as data.
+//! The crate does no IO: it reads through [`Files`], and returns diagnostics as data.
+//!
+//! | to | call |
+//! | --- | --- |
+//! | read and type-check a model | [`check`] |
+//! | join its concerns into the [`Network`] that all else starts from | [`integrate()`], and [`lint()`] for its warnings |
+//! | keep only what some queries depend on | [`slice::Slicer`] |
+//! | get a program for `cpss_runtime::analyse` | [`lower()`] |
+//! | word a fault of that program | [`Executable::explain_fault`] |
+//! | write it for another tool | [`export::export`] |
+//!
+//! What this documentation leaves out is public only for the other crates of cpss, and may change in any version.
 //!
 //! This runs a model from Rust. The coin is tossed at rate 1, so heads comes within one unit of time with a chance of
 //! 1 - e^-0.5 = 0.393.
@@ -26,18 +36,27 @@
 //! assert!((value - 0.393).abs() < 0.02);
 //! ```
 
-pub mod analysis;
+#![warn(missing_docs)]
+
 mod check;
-pub mod explain;
 pub mod export;
-pub mod flatten;
-pub mod index;
-pub mod integrate;
 mod lint;
 mod load;
 mod lower;
-pub mod model;
 pub mod slice;
+
+#[doc(hidden)]
+pub mod analysis;
+#[doc(hidden)]
+pub mod explain;
+#[doc(hidden)]
+pub mod flatten;
+#[doc(hidden)]
+pub mod index;
+#[doc(hidden)]
+pub mod integrate;
+#[doc(hidden)]
+pub mod model;
 
 use std::path::Path;
 
@@ -47,19 +66,29 @@ pub use cpss_maps::Stream;
 
 pub use self::check::MapCache;
 use self::check::{Override, Recorder};
+#[doc(inline)]
 pub use self::explain::Executable;
 use self::index::{CURSOR, Index};
+#[doc(inline)]
 pub use self::integrate::{Network, integrate};
 pub use self::lint::lint;
+pub use self::load::Files;
 use self::load::Loader;
-pub use self::load::{Files, library_path};
-pub use self::lower::{Options, lower, lower_exhaustively};
-use self::model::Model;
+#[doc(hidden)]
+pub use self::load::library_path;
+#[doc(hidden)]
+pub use self::lower::lower_exhaustively;
+pub use self::lower::{Options, lower};
+#[doc(inline)]
+pub use self::model::{Model, Query};
 
-/// There is a model only if no diagnostic is an error.
+/// What [`check`] found.
 pub struct Checked {
+    /// The files that were read, into which diagnostics point.
     pub sources: Sources,
+    /// The warnings, and then the errors.
     pub diagnostics: Vec<Diagnostic>,
+    /// Absent if there is an error.
     pub model: Option<Model>,
 }
 
@@ -89,6 +118,7 @@ pub fn check_with_maps(
 }
 
 /// Gives what [`check`] does without settings, and also what each name refers to, even in text with syntax errors.
+#[doc(hidden)]
 pub fn inspect(files: &dyn Files, path: &Path, maps: &mut MapCache) -> (Checked, Index) {
     let mut loader = Loader::new(files);
     loader.repairs = true;

@@ -10,6 +10,7 @@ use cpss_maps::Stream;
 
 /// How the compiler reaches files. It does no IO of its own.
 pub trait Files {
+    /// The text of a source file. For files on disk, `std::fs::read_to_string` will do.
     fn read(&self, path: &Path) -> io::Result<String>;
 
     /// For maps, which may be large, or no text.

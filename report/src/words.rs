@@ -19,7 +19,6 @@ pub fn counted(count: u64, noun: &str) -> String {
 
 /// At most `most` letters, and none that XML cannot hold, so that a saved figure can be opened.
 pub fn clipped(text: &str, most: usize) -> String {
-    let is_illegal = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
-    let text = text.replace(is_illegal, " ");
+    let text = cpss_maps::printable(text);
     if text.chars().count() <= most { text } else { text.chars().take(most - 1).chain(['…']).collect() }
 }

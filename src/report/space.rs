@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use cpss_compiler::model::{Owner, Printer, SpaceId, World};
 use cpss_grammar::is_name;
-use cpss_maps::{Contents, Survey, Table, Topology};
+use cpss_maps::{Connectivity, Contents, Survey, Table, Topology};
 use serde_json::{Value, json};
 
 use super::counted;
@@ -35,11 +35,7 @@ struct Attribute {
 impl SpaceSummary {
     pub fn of_map(name: String, map: &Topology) -> SpaceSummary {
         let describe = |places: &Vec<u32>| (places.len(), map.place_name(places[0]));
-        let components = map.graph.components();
-        let strongly_connected = match map.graph.is_two_way() {
-            true => components.first().map_or(0, Vec::len),
-            false => map.graph.largest_strong_component().len(),
-        };
+        let Connectivity { components, strongly_connected } = map.graph.connectivity();
         SpaceSummary {
             name,
             places: map.graph.places(),

@@ -25,6 +25,7 @@ pub enum ChangeKind {
 }
 
 impl Executable {
+    #[doc(hidden)]
     pub fn agent_change(&self, event: &Event) -> Option<AgentChange> {
         let [agent, place, destination, _] = event.values.map(|word| word as u32);
         let (class, kind) = match self.notes[event.note as usize] {

@@ -20,6 +20,7 @@ pub struct Site {
 }
 
 impl Executable {
+    /// Says what went wrong, where, for whom and when. `world` is that of the network that was lowered.
     pub fn explain_fault(&self, world: &World, fault: &Fault) -> Diagnostic {
         let site = self.sites[fault.pc as usize];
         let read = |register: Reg| fault.registers[usize::from(register.0)];

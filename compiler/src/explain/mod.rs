@@ -16,6 +16,7 @@ pub use trace::TraceLine;
 /// A program, with what it takes to explain its runs.
 #[derive(Clone, Debug)]
 pub struct Executable {
+    /// For `cpss_runtime::analyse`.
     pub program: Program,
     /// One for each instruction.
     pub(crate) sites: Vec<Site>,

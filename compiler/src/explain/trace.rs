@@ -44,6 +44,7 @@ pub struct TraceLine {
 
 impl Executable {
     /// Some events are not worth a line.
+    #[doc(hidden)]
     pub fn describe(&self, network: &Network, sources: &Sources, event: &Event) -> Option<TraceLine> {
         let (world, [first, second, third, _]) = (&network.world, event.values);
         let printer = Printer(world);

@@ -10,6 +10,7 @@ pub use network::*;
 
 use crate::model::*;
 
+/// Joins each class's movement, protocols and mission into one automaton.
 pub fn integrate(model: Model) -> Network {
     let Model { mut world, protocols, behaviours, environment, queries, params } = model;
     let automata = behaviours.into_iter().enumerate().map(|(index, behaviour)| {

@@ -7,12 +7,17 @@ use cpss_grammar::Span;
 
 use crate::model::*;
 
+/// A model with one stochastic timed automaton for each class of agent.
 #[derive(Clone, Debug)]
 pub struct Network {
+    /// Its spaces, classes, variables and functions.
     pub world: World,
     /// One for each class.
+    #[doc(hidden)]
     pub automata: Vec<Automaton>,
+    #[doc(hidden)]
     pub environment: Environment,
+    /// In the order of the source.
     pub queries: Vec<Query>,
     /// Each `param`, with its value as the source would spell it.
     pub params: Vec<(String, String)>,

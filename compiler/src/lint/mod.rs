@@ -9,6 +9,7 @@ use crate::analysis::Ranges;
 use crate::integrate::{IN_PLACE, LocationKind, Network};
 use crate::model::*;
 
+/// The warnings that [`check`](crate::check()) cannot give, as they need the whole network.
 pub fn lint(network: &Network) -> Vec<Diagnostic> {
     let mut warnings = never_holding(network);
     warnings.extend(network.queries.iter().flat_map(|query| never_at(network, query)));

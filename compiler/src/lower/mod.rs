@@ -40,6 +40,7 @@ use crate::model::*;
 
 const MAX_TASKS: u32 = 100_000_000;
 
+/// What [`lower`] puts into a program.
 #[derive(Clone, Debug, Default)]
 pub struct Options<'a> {
     /// The program's questions, in order. A `verify` query is not one for the simulator, and is left out.
@@ -70,7 +71,7 @@ struct Lowerer<'n> {
     compares_clocks: bool,
 }
 
-/// Fails only if the model is too large.
+/// Turns a network into bytecode. It fails only if the model is too large.
 pub fn lower(network: &Network, options: &Options) -> Result<Executable, Diagnostic> {
     write_until_stable(network, options, false)
 }

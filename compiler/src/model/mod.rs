@@ -19,14 +19,21 @@ pub use types::*;
 pub(crate) use walk::{Code, Locals, Rewrite, assigns_local_of, each_stmt, uses_local};
 pub use world::*;
 
+/// A model that has passed the checks, with its concerns still apart. It is for [`integrate`](crate::integrate()).
 #[derive(Clone, Debug)]
 pub struct Model {
+    #[doc(hidden)]
     pub world: World,
+    #[doc(hidden)]
     pub protocols: Vec<Protocol>,
     /// One for each class.
+    #[doc(hidden)]
     pub behaviours: Vec<Behaviour>,
+    #[doc(hidden)]
     pub environment: Environment,
+    #[doc(hidden)]
     pub queries: Vec<Query>,
     /// Each `param`, with its value as the source would spell it.
+    #[doc(hidden)]
     pub params: Vec<(String, String)>,
 }

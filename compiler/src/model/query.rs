@@ -5,10 +5,14 @@ use cpss_runtime::bytecode::{Path, Statistic, Threshold};
 
 use super::expr::Expr;
 
+/// A `query` of a model.
 #[derive(Clone, Debug)]
 pub struct Query {
+    /// As it is declared.
     pub name: String,
+    /// Where it is declared.
     pub span: Span,
+    #[doc(hidden)]
     pub kind: QueryKind,
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use cpss_compiler::model::{SpaceId, World};
-use cpss_maps::Topology;
+use cpss_maps::{Labels, Topology};
 use maud::{Markup, html};
 
 use crate::words::clipped;
@@ -138,19 +138,10 @@ impl<'a> Canvas<'a> {
     }
 
     fn names(&self) -> Markup {
-        let mut named: Vec<([f64; 2], String)> = Vec::new();
-        for (place, id) in
-            (0..).zip(self.map.ids.iter()).filter(|_| !self.is_raster() && self.points.len() <= MOST_NAMED)
-        {
-            let ([x, y], name) = (self.at(place), clipped(id, 16));
-            let overlaps = |([other_x, other_y], other): &([f64; 2], String)| {
-                let letters = (name.chars().count() + other.chars().count()) as f64;
-                (x - other_x).abs() < letters * LETTER_WIDTH / 2.0 && (y - other_y).abs() < 2.0 * LETTER_WIDTH
-            };
-            if !named.iter().any(overlaps) {
-                named.push(([x, y], name));
-            }
-        }
+        let mut labels = Labels::new(LETTER_WIDTH, 2.0 * LETTER_WIDTH);
+        let places = (0..).zip(self.map.ids.iter()).filter(|_| !self.is_raster() && self.points.len() <= MOST_NAMED);
+        let named = places.map(|(place, id)| (self.at(place), clipped(id, 16)));
+        let named = named.filter(|(middle, name)| labels.claim(*middle, name));
         html! {
             g text-anchor="middle" fill="#22272e" {
                 @for ([x, y], name) in named { text x=(x) y=(y - 19.0) { (name) } }
