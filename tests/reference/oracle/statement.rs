@@ -37,7 +37,7 @@ impl Step<'_> {
     fn initialise_all(&mut self, id: VarId) -> Fallible<()> {
         let var = &self.model.world[id];
         for owner in 0..self.model.world.instances(var.owner) {
-            let special = var.overrides.iter().rfind(|(index, _)| *index as usize == owner).map(|(_, value)| value);
+            let special = var.overrides.iter().find(|(index, _)| *index as usize == owner).map(|(_, value)| value);
             self.initialise(id, self.var_address(id, owner), special.or(var.initial.as_ref()), Frame::of(owner))?;
         }
         Ok(())
@@ -100,7 +100,8 @@ impl Step<'_> {
                 let (address, is_clock) = (self.address(target, frame, true)?, world.is_clock(target));
                 let cells = match operation {
                     Some(operation) => {
-                        vec![apply(*operation, self.load(address, is_clock), self.value(value, frame)?)?]
+                        let operand = self.value(value, frame)?;
+                        vec![apply(*operation, self.load(address, is_clock), operand)?]
                     }
                     None => self.values(value, frame)?,
                 };
