@@ -39,6 +39,11 @@ fn run_model(source: &str, args: &[&str]) -> common::Output {
     cpss_in(directory.path(), &[args, &["m.cpss", "--message-format", "short"]].concat())
 }
 
+fn assert_says(output: &common::Output, status: i32, parts: &[&str]) {
+    let said = format!("{}{}", output.stdout, output.stderr);
+    assert!(output.status == status && parts.iter().all(|part| said.contains(part)), "{}: {said}", output.status);
+}
+
 #[test]
 fn every_conformance_verdict_holds_in_both_engines() {
     let mut count = 0;
@@ -194,15 +199,8 @@ fn both_engines_report_a_fault_and_an_endless_instant() {
     let endless = "var on = false; every exponential(rate = 1) { on = true; } protocol P { start A; end B; A -> B; }
         agent R { interact P while on; } deploy r: R; query q = verify(AG(true));";
     for engine in ["explicit", "symbolic"] {
-        let output = run_model(overflow, &["run", "--engine", engine]);
-        assert!(
-            output.status == 2
-                && output.stderr.contains("outside its range")
-                && output.stderr.contains("step 2   n = 2"),
-            "{}",
-            output.stderr
-        );
-        assert!(run_model(endless, &["run", "--engine", engine]).stderr.contains("no time passes"));
+        assert_says(&run_model(overflow, &["run", "--engine", engine]), 2, &["outside its range", "step 2   n = 2"]);
+        assert_says(&run_model(endless, &["run", "--engine", engine]), 2, &["no time passes"]);
     }
 }
 
@@ -211,15 +209,8 @@ fn the_memory_limit_names_what_varies() {
     let source = "var on = false; var ticks = 0; every exponential(rate = 1) { on = !on; ticks += 1; }
         query q = verify(AG(ticks >= 0)); query p = probability(eventually(ticks < 0));";
     let verified = run_model(source, &["run", "--memory", "2", "--query", "q", "--no-slice"]);
-    assert!(
-        verified.status == 1
-            && verified.stdout.contains("mostly by `ticks`, `on`")
-            && verified.stdout.contains("simulate"),
-        "{}",
-        verified.stdout
-    );
-    let computed = run_model(source, &["run", "--memory", "2", "--exact"]);
-    assert!(computed.status == 2 && computed.stderr.contains("`ticks`"), "{}", computed.stderr);
+    assert_says(&verified, 1, &["mostly by `ticks`, `on`", "simulate"]);
+    assert_says(&run_model(source, &["run", "--memory", "2", "--exact"]), 2, &["`ticks`"]);
 }
 
 #[test]
@@ -230,6 +221,57 @@ fn an_unbounded_probability_is_enclosed_even_if_it_converges_slowly() {
         query wins = probability(eventually(n == 60));",
     );
     assert!((exact_value(&model, "wins").unwrap() - 1.0 / 6.0).abs() <= 1e-9);
+}
+
+#[test]
+fn rates_far_apart_give_an_unbounded_probability_at_once() {
+    // With p from state 0 and q from state 1: p = (e + q) / (1 + e) and q = p / (1 + 2e).
+    for rare in [1e-3, 1e-7, 1e-12] {
+        let model = network(&format!(
+            "var s: 0..3 = 0; every exponential(rate = 1) when s < 2 {{ s = 1 - s; }}
+            every exponential(rate = {rare:e}) when s == 0 {{ s = 2; }} every exponential(rate = 2 * {rare:e}) when s == 1 {{ s = 3; }}
+            query q = probability(eventually(s == 2));"
+        ));
+        assert!((exact_value(&model, "q").unwrap() - (1.0 + 2.0 * rare) / (3.0 + 2.0 * rare)).abs() <= 1e-9);
+    }
+}
+
+#[test]
+fn rounding_stays_within_the_stated_error() {
+    let integral = |declarations: &str, horizon: u32| {
+        exact_value(&network(&format!("{declarations} query q = expected(integral[<= {horizon}](n));")), "q")
+    };
+    // (1 - e^-rT) / r, which is T - rT²/2 to within r²T³.
+    for rate in [1e-6, 1e-9, 1e-12, 1e-15] {
+        let found = integral(&format!("var n: 0..1 = 1; every exponential(rate = {rate:e}) {{ n = 0; }}"), 1).unwrap();
+        assert!((found - (1.0 - rate / 2.0)).abs() <= 1e-9, "{rate}: {found}");
+    }
+    // The mean at time t is 19.5 + e^-20t / 2.
+    let swinging = "var n: 19..20 = 20; every exponential(rate = 10) { n = 39 - n; }";
+    assert!((integral(swinging, 1000).unwrap() - 19_500.025).abs() <= 1e-9);
+
+    let long = format!("{swinging} query q = expected(integral[<= 50000](n));");
+    assert_says(&run_model(&long, &["run", "--exact"]), 2, &["a precision of 1e-9"]);
+    assert_says(&run_model(&long, &["run", "--exact", "--precision", "1e-6"]), 0, &["975000.025000 ± 1e-6"]);
+}
+
+#[test]
+fn a_long_chain_takes_time_in_proportion_to_its_length() {
+    // A set of states for each step of the way would take 5 GB.
+    let model = network(
+        "const N = 200000; var n: 0..N = 0; every exponential(rate = 1) when n < N { n += 1; }
+        query arrives = verify(AF(n == N)); query short = verify(AG(n < N)); query lingers = verify(EG(n >= 0));",
+    );
+    let verdicts = ["arrives", "short", "lingers"].map(|name| verdict(&model, name, Engine::Explicit));
+    assert_eq!(verdicts, [true, false, true].map(Some));
+}
+
+#[test]
+fn states_of_over_a_thousand_bits_are_counted() {
+    let source =
+        "var lit: array[1..1100] of bool = false; every exponential(rate = 1) { for i in 1..1100 { lit[i] = true; } }
+        query q = verify(AG(lit[1] == lit[1100]));";
+    assert_says(&run_model(source, &["run", "--engine", "symbolic"]), 0, &["true  2 states"]);
 }
 
 #[test]

@@ -21,9 +21,28 @@ pub trait System {
     fn minus(&self, a: &Self::Set, b: &Self::Set) -> Attempt<Self::Set>;
     fn is_empty(&self, set: &Self::Set) -> bool;
     fn predecessors(&self, set: &Self::Set) -> Attempt<Self::Set>;
-    fn successors(&self, set: &Self::Set) -> Attempt<Self::Set>;
     /// One state of a set that is not empty, with its cells.
     fn pick(&self, set: &Self::Set) -> Attempt<(Self::Set, Vec<Word>)>;
+
+    /// The states from which some path leads through `hold` to `goal`.
+    fn reaching(&self, hold: &Self::Set, goal: &Self::Set) -> Attempt<Self::Set>;
+    /// The states from which some path stays in `hold` for ever.
+    fn lasting(&self, hold: &Self::Set) -> Attempt<Self::Set>;
+    /// Goes breadth first from `from` through `hold` until it meets `goal`, after at least one step if `must_move`.
+    fn search(
+        &self,
+        from: &Self::Set,
+        hold: &Self::Set,
+        goal: &Self::Set,
+        must_move: bool,
+    ) -> Attempt<Found<Self::Set>>;
+}
+
+pub enum Found<Set> {
+    /// A shortest way: its last state, and the cells of each state from there backwards.
+    Way(Set, Vec<Vec<Word>>),
+    /// There is none. These states of `hold` were met last.
+    Furthest(Set),
 }
 
 /// A formula in the operators that the others reduce to, with the states in which it holds.
@@ -45,7 +64,7 @@ pub enum Shape<S: System> {
 
 /// `atoms` gives the states of each guard, in the order in which the guards are written.
 pub fn label<S: System>(system: &S, formula: &Ctl, atoms: &mut impl Iterator<Item = S::Set>) -> Attempt<Labelled<S>> {
-    let mut operand = |inner: &Ctl| stacker::maybe_grow(256 << 10, 4 << 20, || label(system, inner, atoms));
+    let mut operand = |inner: &Ctl| crate::with_stack(|| label(system, inner, atoms));
     let not = |inner: Labelled<S>| {
         Ok(Labelled { states: system.minus(&system.all(), &inner.states)?, shape: Shape::Not(Box::new(inner)) })
     };
@@ -56,9 +75,9 @@ pub fn label<S: System>(system: &S, formula: &Ctl, atoms: &mut impl Iterator<Ite
         Ok(Labelled { states: system.predecessors(&inner.states)?, shape: Shape::Next(Box::new(inner)) })
     };
     let until = |hold: S::Set, goal: Labelled<S>| {
-        Ok(Labelled { states: reaching(system, &hold, &goal.states)?, shape: Shape::Until(hold, Box::new(goal)) })
+        Ok(Labelled { states: system.reaching(&hold, &goal.states)?, shape: Shape::Until(hold, Box::new(goal)) })
     };
-    let forever = |hold: &S::Set| Ok(Labelled { states: lasting(system, hold)?, shape: Shape::Forever });
+    let forever = |hold: &S::Set| Ok(Labelled { states: system.lasting(hold)?, shape: Shape::Forever });
     match formula {
         Ctl::Atom(_) => Ok(Labelled { states: atoms.next().ok_or(GaveUp)?, shape: Shape::Atom }),
         Ctl::Deadlock => Ok(Labelled { states: system.deadlocks(), shape: Shape::Atom }),
@@ -78,28 +97,6 @@ pub fn label<S: System>(system: &S, formula: &Ctl, atoms: &mut impl Iterator<Ite
             let never = forever(&unreached)?;
             not(or(until(unreached, not(or(hold, goal)?)?)?, never)?)
         }
-    }
-}
-
-/// The states from which some path leads through `hold` to `goal`.
-pub fn reaching<S: System>(system: &S, hold: &S::Set, goal: &S::Set) -> Attempt<S::Set> {
-    let (mut found, mut newest) = (goal.clone(), goal.clone());
-    while !system.is_empty(&newest) {
-        newest = system.minus(&system.and(&system.predecessors(&newest)?, hold)?, &found)?;
-        found = system.or(&found, &newest)?;
-    }
-    Ok(found)
-}
-
-/// The states from which some path stays in `hold` for ever.
-pub fn lasting<S: System>(system: &S, hold: &S::Set) -> Attempt<S::Set> {
-    let mut kept = hold.clone();
-    loop {
-        let fewer = system.and(&kept, &system.predecessors(&kept)?)?;
-        if fewer == kept {
-            return Ok(kept);
-        }
-        kept = fewer;
     }
 }
 

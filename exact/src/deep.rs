@@ -17,7 +17,7 @@ struct Case {
     span: Span,
 }
 
-/// Each warning with its trace. Fails with the first fault that a run can meet.
+/// Warns of each protocol in which an agent can wait for ever, with a trace. Fails with the first fault that a run can meet.
 pub fn inspect(network: &Network, settings: Settings, observer: &Observer) -> Outcome<Vec<Failure>> {
     let mut cases = Vec::new();
     for automaton in &network.automata {

@@ -14,7 +14,7 @@ use crate::ctl::{Attempt, GaveUp};
 const BYTES_PER_NODE: usize = 32;
 const CACHE_ENTRIES: usize = 1 << 15;
 /// A term is encoded by going through its values.
-const MAX_VALUES: usize = 1 << 16;
+pub const MAX_VALUES: usize = 1 << 16;
 
 impl From<OutOfMemory> for GaveUp {
     fn from(_: OutOfMemory) -> GaveUp {
@@ -36,7 +36,6 @@ pub struct Bits {
 
 pub struct Encoding<'f> {
     flat: &'f Flat,
-
     pub cells: Vec<Bits>,
     pub coins: Vec<Bdd>,
     pub nothing: Bdd,
@@ -108,7 +107,7 @@ impl<'f> Encoding<'f> {
             return Ok(known.clone());
         }
         let flat = self.flat;
-        let found = stacker::maybe_grow(256 << 10, 4 << 20, || match flat.terms.node(term) {
+        let found = crate::with_stack(|| match flat.terms.node(term) {
             Node::Const(_, word) => Ok(if *word != 0 { self.everything.clone() } else { self.nothing.clone() }),
             Node::Var(cell) => self.has(*cell, 1, false),
             Node::Coin(coin) => Ok(self.coins[*coin].clone()),
@@ -145,7 +144,7 @@ impl<'f> Encoding<'f> {
             return Ok(known.clone());
         }
         let flat = self.flat;
-        let found: Cases = stacker::maybe_grow(256 << 10, 4 << 20, || match flat.terms.node(term) {
+        let found: Cases = crate::with_stack(|| match flat.terms.node(term) {
             Node::Const(_, word) => Ok([(*word, self.everything.clone())].into()),
             _ if flat.terms.sort(term) == Sort::Bool => {
                 self.condition(term).and_then(|holds| Ok([(0, holds.not()?), (1, holds)].into()))

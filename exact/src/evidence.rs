@@ -2,7 +2,7 @@
 
 use cpss_runtime::bytecode::Word;
 
-use crate::ctl::{Attempt, GaveUp, Labelled, Shape, System};
+use crate::ctl::{Attempt, Found, GaveUp, Labelled, Shape, System};
 
 /// The cells of each state of a run.
 #[derive(Clone, Debug, Default)]
@@ -42,7 +42,7 @@ impl<S: System> Search<'_, S> {
     fn show(&mut self, formula: &Labelled<S>, holds: bool) -> Attempt<bool> {
         let system = self.system;
         match (&formula.shape, holds) {
-            (Shape::Not(inner), _) => stacker::maybe_grow(256 << 10, 4 << 20, || self.show(inner, !holds)),
+            (Shape::Not(inner), _) => crate::with_stack(|| self.show(inner, !holds)),
             (Shape::Or(pair), false) => Ok(self.show(&pair[0], false)? || self.show(&pair[1], false)?),
             (Shape::Or(pair), true) => {
                 let side = &pair[usize::from(system.is_empty(&system.and(&self.at, &pair[0].states)?))];
@@ -60,39 +60,10 @@ impl<S: System> Search<'_, S> {
         }
     }
 
-    /// The states at each distance from `from` through `hold`, until one is in `goal`. False if none is.
-    fn rings(&self, from: &S::Set, hold: &S::Set, goal: &S::Set, must_move: bool) -> Attempt<(Vec<S::Set>, bool)> {
-        let system = self.system;
-        let mut rings = vec![from.clone()];
-        let mut seen = if must_move { system.minus(from, goal)? } else { from.clone() };
-        loop {
-            let last = &rings[rings.len() - 1];
-            if (rings.len() > 1 || !must_move) && !system.is_empty(&system.and(last, goal)?) {
-                return Ok((rings, true));
-            }
-            let next = system.minus(&system.successors(&system.and(last, hold)?)?, &seen)?;
-            if system.is_empty(&next) {
-                return Ok((rings, false));
-            }
-            seen = system.or(&seen, &next)?;
-            rings.push(next);
-        }
-    }
-
     /// Appends a shortest way through `hold` into `goal`.
     fn go(&mut self, hold: &S::Set, goal: &S::Set, must_move: bool) -> Attempt<()> {
-        let (system, (rings, true)) = (self.system, self.rings(&self.at, hold, goal, must_move)?) else {
-            return Err(GaveUp);
-        };
-        let (mut wanted, mut way) = (goal.clone(), Vec::new());
-        for ring in rings.iter().rev() {
-            let (state, cells) = system.pick(&system.and(ring, &wanted)?)?;
-            wanted = system.and(&system.predecessors(&state)?, hold)?;
-            if way.is_empty() {
-                self.at = state;
-            }
-            way.push(cells);
-        }
+        let Found::Way(last, way) = self.system.search(&self.at, hold, goal, must_move)? else { return Err(GaveUp) };
+        self.at = last;
         self.run.states.pop();
         self.run.states.extend(way.into_iter().rev());
         Ok(())
@@ -103,11 +74,8 @@ impl<S: System> Search<'_, S> {
         let system = self.system;
         let mut knot = system.pick(&self.at)?.0;
         // A state that is on no cycle leads to fewer states than the one before it, so this ends.
-        while let (rings, false) = self.rings(&knot, inside, &knot, true)? {
-            let mut further = rings[1..].iter().rev().map(|ring| system.and(ring, inside));
-            knot = system
-                .pick(&further.find(|ring| !ring.as_ref().is_ok_and(|ring| system.is_empty(ring))).ok_or(GaveUp)??)?
-                .0;
+        while let Found::Furthest(states) = system.search(&knot, inside, &knot, true)? {
+            knot = system.pick(&states)?.0;
         }
         self.go(inside, &knot, false)?;
         self.run.loops_to = Some(self.run.states.len() - 1);

@@ -8,7 +8,7 @@ use cpss_runtime::bytecode::Word;
 use cpss_runtime::explore::StateSpace;
 use fixedbitset::FixedBitSet;
 
-use crate::ctl::{Attempt, GaveUp, System};
+use crate::ctl::{Attempt, Found, GaveUp, System};
 
 pub struct Explicit<'a> {
     pub space: &'a StateSpace,
@@ -108,12 +108,63 @@ impl System for Explicit<'_> {
         self.unless_cancelled(self.set(set.ones().flat_map(|state| self.sources(state))))
     }
 
-    fn successors(&self, set: &FixedBitSet) -> Attempt<FixedBitSet> {
-        self.unless_cancelled(self.set(set.ones().flat_map(|state| self.targets(state))))
-    }
-
     fn pick(&self, set: &FixedBitSet) -> Attempt<(FixedBitSet, Vec<Word>)> {
         let state = set.minimum().ok_or(GaveUp)?;
         Ok((self.set([state]), self.space.cells(state as u32)))
+    }
+
+    // These go state by state: a whole set for each step would cost the square of the length of a long chain.
+
+    fn reaching(&self, hold: &FixedBitSet, goal: &FixedBitSet) -> Attempt<FixedBitSet> {
+        let (mut found, mut pending) = (goal.clone(), Vec::from_iter(goal.ones()));
+        while let Some(state) = pending.pop() {
+            pending.extend(self.sources(state).filter(|source| hold[*source] && !found.put(*source)));
+        }
+        self.unless_cancelled(found)
+    }
+
+    fn lasting(&self, hold: &FixedBitSet) -> Attempt<FixedBitSet> {
+        let mut ways_on = vec![0u32; hold.len()];
+        hold.ones().for_each(|state| ways_on[state] = self.targets(state).filter(|next| hold[*next]).count() as u32);
+        let (mut kept, mut lost) = (hold.clone(), Vec::from_iter(hold.ones().filter(|state| ways_on[*state] == 0)));
+        while let Some(state) = lost.pop() {
+            kept.remove(state);
+            for source in self.sources(state).filter(|source| hold[*source]) {
+                ways_on[source] -= 1;
+                lost.extend((ways_on[source] == 0).then_some(source));
+            }
+        }
+        self.unless_cancelled(kept)
+    }
+
+    fn search(
+        &self,
+        from: &FixedBitSet,
+        hold: &FixedBitSet,
+        goal: &FixedBitSet,
+        must_move: bool,
+    ) -> Attempt<Found<FixedBitSet>> {
+        let mut seen = if must_move { self.minus(from, goal)? } else { from.clone() };
+        // The states of `hold` at each distance, and all at the next, each in ascending order.
+        let (mut rings, mut ring): (Vec<Vec<usize>>, Vec<usize>) = (Vec::new(), from.ones().collect());
+        let last = loop {
+            if let Some(last) = ring.iter().find(|state| goal[**state]).filter(|_| !must_move || !rings.is_empty()) {
+                break *last;
+            }
+            ring.retain(|state| hold[*state]);
+            if ring.is_empty() {
+                return Ok(Found::Furthest(self.set(rings.into_iter().skip(1).last().unwrap_or_default())));
+            }
+            let targets = ring.iter().flat_map(|state| self.targets(*state));
+            let mut next: Vec<usize> = self.unless_cancelled(targets.filter(|next| !seen.put(*next)).collect())?;
+            next.sort_unstable();
+            rings.push(std::mem::replace(&mut ring, next));
+        };
+        let earlier = rings.iter().rev().scan(last, |state, ring| {
+            *state = self.sources(*state).filter(|source| ring.binary_search(source).is_ok()).min()?;
+            Some(*state)
+        });
+        let way = [last].into_iter().chain(earlier).map(|state| self.space.cells(state as u32));
+        Ok(Found::Way(self.set([last]), way.collect()))
     }
 }

@@ -1,7 +1,12 @@
 //! Answers without sampling: CTL verdicts with the run that shows them, and probabilities within a stated error.
 //!
+//! [`verify`] gives verdicts, [`solve`] computes probabilities and means, [`inspect`] looks for faults and for protocols
+//! that never end, and [`refute`] tells what a false verdict rests on.
+//!
 //! The explicit engine goes through the states with the simulator's own bytecode. The symbolic one holds them in
 //! binary decision diagrams, built from the flat model. [`verify`] uses whichever can do the job.
+
+#![warn(missing_docs)]
 
 mod chain;
 mod ctl;
@@ -10,6 +15,7 @@ mod encoding;
 mod evidence;
 mod explicit;
 mod grounds;
+mod proof;
 mod quantities;
 mod states;
 mod symbolic;
@@ -18,7 +24,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cpss_compiler::analysis::Timing;
 use cpss_compiler::flatten::{Cells, Detail, flatten};
-use cpss_compiler::model::{Query, QueryKind};
+use cpss_compiler::model::{Ctl, Query, QueryKind};
 use cpss_compiler::{Network, Options};
 use cpss_grammar::{Code, Diagnostic};
 use cpss_runtime::Observer;
@@ -38,37 +44,50 @@ use self::symbolic::Symbolic;
 const FIRST_TRY: u64 = 2048;
 /// To find where a fault is that the symbolic engine has seen.
 const FAULT_SEARCH: u64 = 20_000_000;
+const INTERRUPTED: &str = "it was interrupted";
 
+/// How the states are held.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Engine {
+    /// One by one.
     Explicit,
+    /// In binary decision diagrams.
     Symbolic,
 }
 
+/// The limits of going through the states.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// Chosen automatically if absent.
     pub engine: Option<Engine>,
+    /// What the states may fill.
     pub memory_bytes: usize,
     /// How far a value may be from the truth.
     pub error: f64,
 }
 
+/// The answer to a `verify` query.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Verdict {
+    /// It is true or false, whatever the timing.
     Known {
+        /// Whether the formula holds in every start state.
         holds: bool,
+        /// A counterexample, or a witness if one run can show that it holds.
         trace: Option<Trace>,
+        /// The engine that decided it.
         engine: Engine,
+        /// The number of reachable settled states.
         states: f64,
     },
-    /// With the reason.
+    /// It is undecided, for this reason.
     Unknown(String),
 }
 
 /// An error that leaves no answer at all, or a warning.
 #[derive(Debug)]
 pub struct Failure {
+    /// What is wrong, and where.
     pub error: Diagnostic,
     /// The run that leads there.
     pub trace: Option<Trace>,
@@ -80,6 +99,7 @@ impl From<Diagnostic> for Box<Failure> {
     }
 }
 
+/// Answers, or the error that leaves none.
 pub type Outcome<T> = Result<T, Box<Failure>>;
 
 struct Job<'a> {
@@ -99,20 +119,12 @@ pub fn solve(
     quantities::check_model(Timing::of(network))?;
     queries.iter().try_for_each(|query| quantities::check_query(&network.world, query))?;
     let job = Job { network, queries, settings, observer };
-    let stopped = |reason: String| Diagnostic::new(Code::NotExact, format!("`--exact` gave up: {reason}"));
-    let space = job.explore(u64::MAX)?.map_err(stopped)?;
+    let space = job.explore(u64::MAX)?.map_err(|reason| quantities::gave_up(&reason))?;
     let chain = Explicit::new(&space, observer);
-    let values = queries
-        .iter()
-        .zip(job.first_observables())
-        .map(|(query, first)| quantities::value(&chain, query, first, settings.error));
-    let values = values
-        .collect::<Result<_, _>>()
-        .map_err(|error| if observer.cancel.load(Relaxed) { stopped(INTERRUPTED.to_owned()) } else { error });
-    Ok((values?, space.state_count()))
+    let value = |(query, first): (&&Query, usize)| quantities::value(&chain, query, first, settings.error);
+    let values = queries.iter().zip(job.first_observables()).map(value).collect::<Result<_, _>>()?;
+    Ok((values, space.state_count()))
 }
-
-const INTERRUPTED: &str = "it was interrupted";
 
 /// The verdict of each query, which must be a `verify`.
 pub fn verify(network: &Network, queries: &[&Query], settings: Settings, observer: &Observer) -> Outcome<Vec<Verdict>> {
@@ -129,20 +141,30 @@ pub fn verify(network: &Network, queries: &[&Query], settings: Settings, observe
     let job = Job { network, queries: &possible, settings, observer };
     let order_is_free = timing.drawn_delay.is_none() || !timing.has_race;
     let mut verdicts = if possible.is_empty() { Vec::new() } else { job.verify(order_is_free)? }.into_iter();
-    let verdict = |query: &&Query| match (
-        obstacle(query).map_or_else(|| verdicts.next(), |reason| Some(Verdict::Unknown(reason.to_owned()))),
-        &query.kind,
-    ) {
-        (Some(Verdict::Known { holds, .. }), QueryKind::Verify(formula))
-            if !order_is_free && !ctl::survives_pruning(formula, holds) =>
-        {
-            Verdict::Unknown(format!(
-                "it is {holds} if timers can fire in any order, but a delay that is not exponential may rule that out"
-            ))
+    let verdict = |query: &&Query| {
+        if let Some(reason) = obstacle(query) {
+            return Verdict::Unknown(reason.to_owned());
         }
-        (verdict, _) => verdict.expect("each possible query has a verdict"),
+        match verdicts.next().expect("each possible query has a verdict") {
+            Verdict::Known { holds, .. } if !order_is_free && !ctl::survives_pruning(formula_of(query), holds) => {
+                Verdict::Unknown(format!(
+                    "it is {holds} if timers can fire in any order, but a delay that is not exponential may rule that out"
+                ))
+            }
+            verdict => verdict,
+        }
     };
     Ok(queries.iter().map(verdict).collect())
+}
+
+fn formula_of(query: &Query) -> &Ctl {
+    let QueryKind::Verify(formula) = &query.kind else { unreachable!("only `verify` has a verdict") };
+    formula
+}
+
+/// Runs a recursive step, on a new stack segment if this one is nearly full.
+fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 << 10, 4 << 20, step)
 }
 
 impl Job<'_> {
@@ -221,8 +243,7 @@ impl Job<'_> {
     ) -> Attempt<Vec<Verdict>> {
         let atoms = &mut atoms.into_iter();
         let verdict = |query: &&Query| {
-            let QueryKind::Verify(formula) = &query.kind else { unreachable!("only `verify` has a verdict") };
-            let (holds, run) = evidence::judge(system, &ctl::label(system, formula, atoms)?)?;
+            let (holds, run) = evidence::judge(system, &ctl::label(system, formula_of(query), atoms)?)?;
             Ok(Verdict::Known { holds, trace: run.map(|run| vocabulary.trace(&run)), engine, states })
         };
         self.queries.iter().map(verdict).collect()
@@ -271,9 +292,11 @@ impl Job<'_> {
                         .hint("simulation may find where");
                 Err(Box::new(Failure { error, trace: Some(vocabulary.trace(&run)) }))
             }
-            Err(ctl::GaveUp) => {
-                Ok(Err(format!("the decision diagrams filled {} MB", self.settings.memory_bytes >> 20)))
-            }
+            Err(ctl::GaveUp) => Ok(Err(format!(
+                "the decision diagrams filled {} MB, or a number has over {} values",
+                self.settings.memory_bytes >> 20,
+                encoding::MAX_VALUES
+            ))),
         }
     }
 }

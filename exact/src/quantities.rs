@@ -5,14 +5,19 @@ use cpss_compiler::model::{Query, QueryKind, World};
 use cpss_grammar::{Code, Diagnostic, Span};
 use cpss_runtime::bytecode::{Path, Statistic, to_real};
 
-use crate::chain::{MAX_JUMPS, Vector};
-use crate::ctl::{Attempt, System};
+use crate::INTERRUPTED;
+use crate::chain::{Computed, MAX_JUMPS, Obstacle, check_rounding};
+use crate::ctl::System;
 use crate::explicit::Explicit;
 
-pub fn refusal(span: Span, what: &str) -> Diagnostic {
+fn refusal(span: Span, what: &str) -> Diagnostic {
     Diagnostic::new(Code::NotExact, format!("`--exact` cannot handle {what}"))
         .label(span, "this stands in the way")
         .hint("without `--exact`, simulation answers it")
+}
+
+pub fn gave_up(reason: &str) -> Diagnostic {
+    Diagnostic::new(Code::NotExact, format!("`--exact` gave up: {reason}"))
 }
 
 pub fn check_model(timing: Timing) -> Result<(), Diagnostic> {
@@ -51,7 +56,8 @@ pub fn value(chain: &Explicit, query: &Query, first: usize, error: f64) -> Resul
     let values = match &query.kind {
         QueryKind::Probability { path, .. } => {
             let mut observables = first..;
-            probabilities(chain, &path.map(&mut |_| observables.next().unwrap_or_default()), error)
+            let path = path.map(&mut |_| observables.next().unwrap_or_default());
+            check_rounding(1.0, 0.0, error).and_then(|()| probabilities(chain, &path, error))
         }
         QueryKind::Expectation { statistic, horizon, .. } => {
             let values = chain.space.observed[first].iter().map(|word| to_real(*word)).collect();
@@ -59,11 +65,22 @@ pub fn value(chain: &Explicit, query: &Query, first: usize, error: f64) -> Resul
         }
         QueryKind::Verify(_) => unreachable!("a verdict is no number"),
     };
-    let too_stiff = format!("rates so far apart, or over {MAX_JUMPS} steps of the fastest state within the time bound");
-    values.map(|values| chain.at_start(&values)).map_err(|_| refusal(query.span, &too_stiff))
+    values.map(|values| chain.at_start(&values)).map_err(|obstacle| match obstacle {
+        Obstacle::Interrupted => gave_up(INTERRUPTED),
+        Obstacle::TooManyJumps => {
+            refusal(query.span, &format!("over {MAX_JUMPS} steps of the fastest state within the time bound"))
+        }
+        Obstacle::SlowToMeet => refusal(query.span, "rates so far apart among so many states"),
+        Obstacle::Rounding(least) => {
+            // An `until` has two phases, and each gets half of the error.
+            let hint = format!("`--precision 1e{}` is within their reach", (2.0 * least).log10().ceil());
+            refusal(query.span, &format!("a precision of {error:e} here, as doubles are too coarse for it"))
+                .prefer_hint(Some(hint))
+        }
+    })
 }
 
-fn probabilities(chain: &Explicit, path: &Path<usize>, error: f64) -> Attempt<Vector> {
+fn probabilities(chain: &Explicit, path: &Path<usize>, error: f64) -> Computed {
     let states = |side: &Path<usize>| {
         if let Path::Atom(observable) = side { chain.atom(*observable) } else { unreachable!("the query was checked") }
     };

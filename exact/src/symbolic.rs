@@ -7,10 +7,11 @@ use cpss_compiler::flatten::{Flat, Section, Term};
 use cpss_runtime::Observer;
 use cpss_runtime::bytecode::Word;
 use oxidd::bcdd::BCDDFunction as Bdd;
+use oxidd::util::num::Natural;
 use oxidd::util::{OptBool, SatCountCache};
 use oxidd::{BooleanFunction, BooleanFunctionQuant, BooleanOperator, FunctionSubst, Subst};
 
-use crate::ctl::{Attempt, GaveUp, System};
+use crate::ctl::{Attempt, Found, GaveUp, System};
 use crate::encoding::Encoding;
 
 /// The steps of one timer. It mentions the next state of only the cells that it can change.
@@ -88,6 +89,10 @@ impl<'f> Symbolic<'f> {
         self.closure(set, |set| Ok(self.image(&self.instant, set, false)?.and(&self.passing)?))
     }
 
+    fn successors(&self, set: &Bdd) -> Attempt<Bdd> {
+        Ok(self.once_settled(&self.image(&self.timed, set, true)?)?.or(&set.and(&self.deadlocks)?)?)
+    }
+
     pub fn atom(&mut self, term: Term) -> Attempt<Bdd> {
         Ok(self.encoding.condition(term)?.and(&self.reachable)?)
     }
@@ -104,9 +109,9 @@ impl<'f> Symbolic<'f> {
     pub fn state_count(&self) -> f64 {
         let bits = self.encoding.cells.iter().map(|bits| bits.numbers.len()).sum::<usize>() as u32;
         let all = 2 * bits + self.encoding.coins.len() as u32;
-        let count: oxidd::util::num::F64 =
-            self.reachable.sat_count::<_, std::hash::RandomState>(all, &mut SatCountCache::default());
-        count.0 / 2f64.powi((all - bits) as i32)
+        // Before the shift, the count is beyond the range of a double for a state of a thousand bits.
+        let count: Natural = self.reachable.sat_count::<_, std::hash::RandomState>(all, &mut SatCountCache::default());
+        f64::from(&(count >> (all - bits))).min(f64::MAX)
     }
 }
 
@@ -190,10 +195,6 @@ impl System for Symbolic<'_> {
             .or(&set.and(&self.deadlocks)?)?)
     }
 
-    fn successors(&self, set: &Bdd) -> Attempt<Bdd> {
-        Ok(self.once_settled(&self.image(&self.timed, set, true)?)?.or(&set.and(&self.deadlocks)?)?)
-    }
-
     fn pick(&self, set: &Bdd) -> Attempt<(Bdd, Vec<Word>)> {
         let cube = set.pick_cube(|_, _, _| false).ok_or(GaveUp)?;
         let (mut state, mut words) = (self.encoding.everything.clone(), Vec::new());
@@ -208,5 +209,43 @@ impl System for Symbolic<'_> {
         }
         words.reverse();
         Ok((state, words))
+    }
+
+    fn reaching(&self, hold: &Bdd, goal: &Bdd) -> Attempt<Bdd> {
+        self.closure(goal, |set| Ok(self.predecessors(set)?.and(hold)?))
+    }
+
+    fn lasting(&self, hold: &Bdd) -> Attempt<Bdd> {
+        let mut kept = hold.clone();
+        loop {
+            let fewer = kept.and(&self.predecessors(&kept)?)?;
+            if fewer == kept {
+                return Ok(kept);
+            }
+            kept = fewer;
+        }
+    }
+
+    fn search(&self, from: &Bdd, hold: &Bdd, goal: &Bdd, must_move: bool) -> Attempt<Found<Bdd>> {
+        let mut seen = if must_move { self.minus(from, goal)? } else { from.clone() };
+        // The states of `hold` at each distance, and all at the next.
+        let (mut rings, mut ring) = (Vec::new(), from.clone());
+        while must_move && rings.is_empty() || !ring.and(goal)?.satisfiable() {
+            let held = ring.and(hold)?;
+            if !held.satisfiable() {
+                return Ok(Found::Furthest(rings.into_iter().skip(1).last().unwrap_or(held)));
+            }
+            ring = self.minus(&self.successors(&held)?, &seen)?;
+            seen = seen.or(&ring)?;
+            rings.push(held);
+        }
+        let (last, cells) = self.pick(&ring.and(goal)?)?;
+        let (mut state, mut way) = (last.clone(), vec![cells]);
+        for ring in rings.iter().rev() {
+            let (earlier, cells) = self.pick(&ring.and(&self.predecessors(&state)?)?)?;
+            state = earlier;
+            way.push(cells);
+        }
+        Ok(Found::Way(last, way))
     }
 }
