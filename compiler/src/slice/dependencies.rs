@@ -6,7 +6,7 @@ use cpss_runtime::bytecode::Distribution;
 
 use super::demand::{Demand, demands};
 use super::graph::{Graph, Part};
-use super::hazards::{is_plain, may_be_bad_weight, may_fault_itself, may_not_fit};
+use super::hazards::{Dormancy, is_plain, may_be_bad_weight, may_fault, may_fault_itself, may_not_fit};
 use crate::analysis::{Effects, Ranges};
 use crate::integrate::{Automaton, Location, LocationKind, Network};
 use crate::model::*;
@@ -33,6 +33,7 @@ struct Site {
     scope: Part,
     function: Option<FunctionId>,
     outer_block: usize,
+    dormancy: Dormancy,
 }
 
 pub fn graph_of(network: &Network) -> Graph {
@@ -57,7 +58,12 @@ pub fn graph_of(network: &Network) -> Graph {
 
 impl Site {
     fn of(part: Part) -> Site {
-        Site { part, scope: part, function: None, outer_block: 0 }
+        Site { part, scope: part, function: None, outer_block: 0, dormancy: Dormancy::OfPools }
+    }
+
+    /// Of code that may run while agents are still to be deployed.
+    fn at_start(part: Part) -> Site {
+        Site { dormancy: Dormancy::OfOthers, ..Site::of(part) }
     }
 }
 
@@ -84,13 +90,13 @@ impl Builder<'_> {
     }
 
     fn initial_value(&mut self, var: VarId, value: &Expr) {
-        let (site, ty) = (Site::of(Part::Var(var)), &self.world[var].ty);
-        self.reads(site, value);
+        let (site, ty) = (Site::at_start(Part::Var(var)), &self.world[var].ty);
+        self.expr(site, value);
         self.hazard(FAULTS, site, |ranges| may_not_fit(ranges, value, ty));
     }
 
     fn deployment(&mut self, group: &Group) {
-        group.at.iter().for_each(|at| self.expr(Site::of(Part::Life(group.class)), at));
+        group.at.iter().for_each(|at| self.expr(Site::at_start(Part::Life(group.class)), at));
         group.with.iter().for_each(|(var, value)| self.initial_value(*var, value));
     }
 
@@ -217,7 +223,8 @@ impl Builder<'_> {
     fn outer_block(&mut self, part: Part, block: &Block) {
         self.outer_blocks += 1;
         let function = if let Part::Function(function) = part { Some(function) } else { None };
-        self.block(Site { function, outer_block: self.outer_blocks, ..Site::of(part) }, block);
+        let dormancy = if function.is_some() { Dormancy::OfAll } else { Dormancy::OfPools };
+        self.block(Site { function, dormancy, outer_block: self.outer_blocks, ..Site::of(part) }, block);
     }
 
     fn block(&mut self, parent: Site, block: &Block) {
@@ -226,7 +233,7 @@ impl Builder<'_> {
             self.graph.node(site.part).span = Some(stmt.span);
             stmt.exprs().into_iter().for_each(|expr| self.expr(site, expr));
             self.graph.add(site.part, parent.part);
-            self.hazard(FAULTS, site, |ranges| may_fault_itself(ranges, stmt));
+            self.hazard(FAULTS, site, |ranges| may_fault_itself(ranges, stmt, site.dormancy));
             crate::with_stack(|| self.statement(site, stmt));
         }
     }
@@ -282,7 +289,7 @@ impl Builder<'_> {
 
     fn expr(&mut self, site: Site, expr: &Expr) {
         self.reads(site, expr);
-        self.hazard(FAULTS, site, |ranges| ranges.of(expr).may_fault);
+        self.hazard(FAULTS, site, |ranges| may_fault(ranges, expr, site.dormancy));
     }
 
     fn reads(&mut self, site: Site, expr: &Expr) {

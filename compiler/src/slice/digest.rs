@@ -13,6 +13,7 @@ use super::copy::Copier;
 use super::graph::Part;
 use crate::model::*;
 
+/// The SHA-256 digests of what one query's answer depends on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Digests {
     /// The query and the code of its slice.
@@ -37,10 +38,12 @@ struct Progress<'a> {
 }
 
 impl<'a> Digester<'a> {
+    /// For the slices that this slicer cuts.
     pub fn new(slicer: &'a Slicer<'a>) -> Digester<'a> {
         Digester { slicer, slices: HashMap::new(), maps: HashMap::new(), columns: HashMap::new() }
     }
 
+    /// Of the slice of the query at this position alone.
     pub fn digests(&mut self, query: usize) -> Digests {
         let kept = self.slicer.kept(&[query]);
         let without_query = kept.0.clone().map(|(graph, mut nodes)| {

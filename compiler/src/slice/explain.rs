@@ -11,27 +11,37 @@ use super::graph::{Graph, Part};
 use crate::integrate::LocationKind;
 use crate::model::*;
 
+/// What an [`Item`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// A class, with its deployments and its mission.
     Class,
     /// All the reactions and protocols of a class.
     Interaction,
+    /// The stay and the moves of a class.
     Movement,
+    /// An `every`.
     Timer,
+    /// A variable or a clock.
     Variable,
 }
 
+/// A part of the model that a slice keeps or drops whole.
 #[derive(Clone, Debug)]
 pub struct Item {
+    /// What it is.
     pub kind: Kind,
     /// That of its class or space, for what has none of its own. Empty for a timer of the environment.
     pub name: String,
+    /// Where it is declared.
     pub span: Span,
 }
 
 /// One link of a chain of dependencies.
 pub struct Reason {
+    /// The part that is needed, as in "the class Robot".
     pub what: String,
+    /// Where it is written, if it is in one place.
     pub span: Option<Span>,
 }
 

@@ -3,6 +3,8 @@
 //! `dependencies` builds one graph for the whole network, a slice is what its queries reach there, and `copy` writes
 //! that out. `docs/slicing.md` says why each kind of dependency is there.
 
+#![warn(missing_docs)]
+
 mod copy;
 mod demand;
 mod dependencies;
@@ -23,26 +25,30 @@ use self::graph::{Graph, Kept, Part};
 use crate::Network;
 use crate::model::{Query, QueryKind};
 
-/// Its methods take queries by their positions in the network.
+/// Cuts the slices of one network. Its methods take queries by their positions in that network.
 pub struct Slicer<'n> {
     network: &'n Network,
     /// Absent if nothing is to be dropped.
     graph: Option<Graph>,
 }
 
+/// A network that gives some queries the answers that the original gives.
 pub struct Slice<'n> {
     /// The original, if nothing is dropped.
     pub network: Cow<'n, Network>,
     /// The queries that it is to answer: the position of each in the original, and in `network`.
     pub positions: Vec<(usize, usize)>,
+    /// What the original has and this lacks.
     pub dropped: Vec<Item>,
 }
 
 impl<'n> Slicer<'n> {
+    /// Unless `slices` is set, every slice is the whole network.
     pub fn new(network: &'n Network, slices: bool) -> Slicer<'n> {
         Slicer { network, graph: slices.then(|| dependencies::graph_of(network)) }
     }
 
+    /// One slice for all these queries.
     pub fn slice(&self, queries: &[usize]) -> Slice<'n> {
         let (kept, dropped) = (self.kept(queries), self.items(queries, false));
         if dropped.is_empty() {
@@ -78,6 +84,7 @@ impl<'n> Slicer<'n> {
 }
 
 impl<'n> Slice<'n> {
+    /// The slice that drops nothing.
     pub fn whole(network: &'n Network, queries: &[usize]) -> Slice<'n> {
         Slice {
             network: Cow::Borrowed(network),
@@ -86,6 +93,7 @@ impl<'n> Slice<'n> {
         }
     }
 
+    /// The queries that it is to answer, as `network` has them.
     pub fn queries(&self) -> Vec<&Query> {
         self.positions.iter().map(|(_, query)| &self.network.queries[*query]).collect()
     }
