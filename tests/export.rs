@@ -106,6 +106,24 @@ fn writes_nothing_for_an_error_or_a_refusal() {
 }
 
 #[test]
+fn ints_that_a_target_cannot_hold_are_refused() {
+    for (variable, update) in [
+        ("n: -2147483647 - 1..-2147483646 = -2147483646", "n - 1"),
+        ("n: 2147483645..2147483647 = 2147483645", "n + 1"),
+        ("n: 0..100000 = 2", "n * n > 0 ? 1 : 0"),
+    ] {
+        let model =
+            format!("var {variable}; every exponential(rate = 1) {{ n = {update}; }} query q = verify(EF(n == 0));");
+        let directory = directory_with(&[("m.cpss", &model)]);
+        for target in ["prism", "nusmv"] {
+            let output = export(&directory, "m.cpss", target, &[]);
+            assert!(output.status == 2 && output.stderr.contains("32 bits"), "{variable}: {}", output.stderr);
+        }
+        assert_eq!(export(&directory, "m.cpss", "storm", &[]).status, 0);
+    }
+}
+
+#[test]
 fn every_example_exports_the_same_way_twice() {
     let directory = directory_with(&[]);
     let paths = fs::read_dir(root().join("examples")).unwrap().map(|entry| entry.unwrap().path());

@@ -6,6 +6,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod generator;
+mod reserved;
 mod tools;
 
 use std::path::Path;
@@ -38,14 +39,17 @@ fn conformance(tool: &Tool) -> usize {
         let (source, title) = (std::fs::read_to_string(path).unwrap(), path.display().to_string());
         let network = common::network_of(&common::Disk, path, &[]);
         let export = match tool.export(&network) {
-            _ if source.contains("= fault") => return 0,
             Ok(export) => export,
             Err(refusal) => {
-                let reasons = ["not exponential", "a clock", "drawn at random", "no small set of values"];
+                let reasons = ["not exponential", "a clock", "drawn at random", "no small set of values", "32 bits"];
                 assert!(reasons.iter().any(|reason| refusal.message.contains(reason)), "{title}: {}", refusal.message);
                 return 0;
             }
         };
+        if source.contains("= fault") {
+            assert!(tool.check(&export).has_fault(), "{title}: the fault does not show");
+            return 1;
+        }
         // Steps at a fast rate are an approximation, and too much for PRISM's numerical engines.
         if export.warnings.iter().any(|warning| warning.code == cpss_grammar::Code::Approximate) {
             return 0;
@@ -137,12 +141,45 @@ fn a_remainder_near_the_end_of_the_ints_fits_the_target() {
 }
 
 #[test]
-fn a_reachable_fault_shows_in_each_tool() {
-    let network =
-        common::network_of(&common::Disk, &common::root().join("tests/conformance/fault_out_of_range.cpss"), &[]);
-    for tool in [Target::Storm, Target::Prism, Target::Nusmv].into_iter().filter_map(Tool::find) {
-        assert!(tool.answers(&network).has_fault());
+fn a_loop_without_end_in_no_time_shows_as_a_fault() {
+    // Only half the runs come to the loop, so the others give NuSMV fair paths.
+    let network = common::network(
+        "var mode: 0..2 = 0; every exponential(rate = 1) when mode == 0 { mode = pick(1..2); }
+        protocol P { start A; end B; A -> B; } agent R { interact P while mode == 1; } deploy r: R;
+        query q = verify(AF(mode == 2));",
+    );
+    for tool in [Target::Storm, Target::Prism].into_iter().filter_map(Tool::find) {
+        assert_close(&tool.answers(&network), "fault", 0.5, 1e-6, "endless");
     }
+    assert!(Tool::find(Target::Nusmv).is_none_or(|nusmv| nusmv.answers(&network).has_fault()));
+}
+
+#[test]
+fn a_random_start_is_quick_even_if_the_timers_are_slow() {
+    let Some(prism) = Tool::find(Target::Prism) else { return };
+    let source = "var heads = flip(0.5); var done = false; every exponential(rate = 1e-6) { done = true; }
+        query q = probability(eventually[<= 1](heads && !done));";
+    assert_close(&prism.answers(&common::network(source)), "q", 0.5, 1e-6, "slow");
+}
+
+#[test]
+fn every_reserved_word_can_name_anything() {
+    let tools: Vec<Tool> = [Target::Storm, Target::Prism, Target::Nusmv].into_iter().filter_map(Tool::find).collect();
+    // These targets get the name of a protocol and of its state only as one word, so a few of those will do.
+    let mut models = reserved::models();
+    models.dedup_by_key(|(kind, _)| *kind);
+    models.par_iter().for_each(|(kind, source)| {
+        let network = common::network(source);
+        for answers in tools.iter().map(|tool| tool.answers(&network)) {
+            let is_right = |value: &&Value| {
+                **value == true || value.as_f64().is_some_and(|value| (value - reserved::CHANCE).abs() < 1e-6)
+            };
+            // Some tools get a further property, which says that there is no fault.
+            let wanted =
+                if answers.verdict("zzq").is_some() { answers.all().count() } else { network.queries.len() - 1 };
+            assert_eq!(answers.all().filter(is_right).count(), wanted, "{kind}: {answers:?}");
+        }
+    });
 }
 
 #[test]

@@ -31,6 +31,10 @@ impl Answers {
         self.0.get(name)?.as_bool()
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &Value> {
+        self.0.values()
+    }
+
     pub fn has_fault(&self) -> bool {
         self.number("fault").is_some_and(|chance| chance > 0.0) || self.verdict("no_fault") == Some(false)
     }

@@ -5,6 +5,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod engine;
+#[path = "../peers/reserved.rs"]
+mod reserved;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -76,6 +78,14 @@ fn main() {
         trials.push(Trial::test(format!("example_{index}_{name}"), move || {
             let path = common::root().join(format!("examples/{name}.cpss"));
             agrees_with_cpss(&common::network_of(&common::Disk, &path, settings), runs);
+            Ok(())
+        }));
+    }
+    for (index, (kind, source)) in reserved::models().into_iter().enumerate() {
+        trials.push(Trial::test(format!("reserved_words_{index}_as_{kind}"), move || {
+            for finding in simulate(&common::network(&source), 200) {
+                assert!((finding.mean - reserved::CHANCE).abs() <= finding.margin(reserved::CHANCE), "{finding:?}");
+            }
             Ok(())
         }));
     }

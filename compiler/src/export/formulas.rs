@@ -89,6 +89,19 @@ impl<'f> Formulas<'f> {
         }
     }
 
+    /// A bound on the size of every int that the target has to read or work out.
+    pub fn largest_int(&self) -> f64 {
+        let terms = &self.flat.terms;
+        let size = |term: &Term| {
+            // A sum may pass through more than it comes to.
+            let parts = if let Node::Sum(parts) = terms.node(*term) { parts } else { std::slice::from_ref(term) };
+            let bounds = parts.iter().map(|part| terms.bounds(*part));
+            let (low, high) = bounds.fold((0.0, 0.0), |sum, (low, high)| (sum.0 + low.min(0.0), sum.1 + high.max(0.0)));
+            f64::max(-low, high)
+        };
+        self.uses.keys().filter(|term| terms.sort(**term) == Sort::Int).map(size).fold(0.0, f64::max)
+    }
+
     pub fn text(&mut self, term: Term) -> String {
         self.term(term).0
     }
@@ -265,7 +278,10 @@ impl<'f> Formulas<'f> {
             entries
         };
         let plain = stretches(0);
-        match (sort == Sort::Int).then(|| stretches(1)).filter(|offsets| 2 * offsets.len() < plain.len()) {
+        let is_better = |offsets: &Vec<(Word, Word)>| {
+            2 * offsets.len() < plain.len() && offsets.iter().all(|(_, offset)| offset.abs() <= i32::MAX.into())
+        };
+        match (sort == Sort::Int).then(|| stretches(1)).filter(is_better) {
             Some(offsets) => (format!("{index} + {}", self.tree(sort, &index, &offsets)), Level::Arithmetic),
             None => (self.tree(sort, &index, &plain), Level::Atom),
         }

@@ -3,6 +3,8 @@
 //! An export means what the model means, or it is refused. A query that the target cannot express is left out with a
 //! warning, and the rest is still written.
 
+#![warn(missing_docs)]
+
 mod dot;
 mod formulas;
 mod names;
@@ -12,36 +14,49 @@ mod uppaal;
 
 use cpss_grammar::{Code, Diagnostic, Span};
 
+use self::formulas::Formulas;
 use crate::Network;
-use crate::flatten::{Detail, Flat, flatten};
+use crate::flatten::{Cell, Detail, Flat, flatten};
 use crate::model::Query;
 
 /// In the first lines of every exported file.
 const MARK: &str = "Written by `cpss export`, which overwrites this file.";
 
+/// A tool that [`export`] writes for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
+    /// UPPAAL SMC: timed automata in XML, with the queries inside.
     Uppaal,
+    /// PRISM: a `ctmc` and its properties.
     Prism,
+    /// Storm: the same language, with a Markov automaton if some steps take no time.
     Storm,
+    /// NuSMV: what can happen, and the `verify` queries.
     Nusmv,
+    /// Graphviz: a drawing of the spaces, protocols and automata.
     Dot,
 }
 
+/// What to export.
 pub struct Request<'a> {
+    /// The model, or a slice of it.
     pub network: &'a Network,
+    /// Those of its queries that are to be written.
     pub queries: Vec<&'a Query>,
     /// What the files will be called, without the extension.
     pub stem: &'a str,
 }
 
+/// The files of an export, which the caller writes.
 #[derive(Debug)]
 pub struct Export {
     /// The extension and the text of each file.
     pub files: Vec<(&'static str, String)>,
+    /// Each query that is left out, and each way in which the export differs from the model.
     pub warnings: Vec<Diagnostic>,
 }
 
+/// Fails if the target cannot express the model.
 pub fn export(target: Target, request: &Request) -> Result<Export, Diagnostic> {
     match target {
         Target::Uppaal => uppaal::export(request),
@@ -57,6 +72,7 @@ pub fn is_exported(start: &str) -> bool {
 }
 
 impl Target {
+    /// Every target.
     pub const ALL: &[Target] = &[Target::Uppaal, Target::Prism, Target::Storm, Target::Nusmv, Target::Dot];
 
     /// As `--to` spells it.
@@ -70,6 +86,7 @@ impl Target {
         }
     }
 
+    /// As messages spell it.
     pub fn title(self) -> &'static str {
         match self {
             Target::Uppaal => "UPPAAL",
@@ -81,7 +98,7 @@ impl Target {
     }
 
     /// The error for a model that this target cannot express. `what` completes "cannot express".
-    pub fn refusal(self, span: Span, what: &str, advice: &str) -> Diagnostic {
+    fn refusal(self, span: Span, what: &str, advice: &str) -> Diagnostic {
         Diagnostic::new(Code::NotExportable, format!("the {} export cannot express {what}", self.title()))
             .label(span, "this stops the export")
             .hint(advice)
@@ -92,14 +109,26 @@ impl Target {
             .map_err(|refusal| self.refusal(refusal.span, &refusal.what, refusal.advice))
     }
 
+    /// PRISM and NuSMV compute in 32 bits and cannot read the least int. PRISM never ends on a range up to the greatest.
+    fn check_ints(self, flat: &Flat, formulas: &Formulas) -> Result<(), Diagnostic> {
+        let variables = || flat.cells.iter().filter(|cell| cell.values.len() > 1);
+        let reaches_an_end = |cell: &Cell| [i32::MIN, i32::MAX].iter().any(|end| cell.values.contains((*end).into()));
+        if self == Target::Storm || !variables().any(reaches_an_end) && formulas.largest_int() <= i32::MAX.into() {
+            return Ok(());
+        }
+        let size = |cell: &&Cell| cell.values.hull().0.abs().max(cell.values.hull().1.abs());
+        let span = variables().max_by_key(size).map(|cell| cell.span).unwrap_or_default();
+        Err(self.refusal(span, "ints that can reach the ends of 32 bits", "give the variables smaller ranges"))
+    }
+
     /// The warning for a query that is not in the export.
-    pub fn omission(self, query: &Query, reason: &str) -> Diagnostic {
+    fn omission(self, query: &Query, reason: &str) -> Diagnostic {
         let message = format!("the {} export leaves out the query `{}`: {reason}", self.title(), query.name);
         Diagnostic::new(Code::QueryLeftOut, message).label(query.span, "left out").hint("`cpss run` answers it")
     }
 
     /// The warning for an export that differs from the model. `how` completes "is approximate:".
-    pub fn approximation(self, span: Span, how: &str) -> Diagnostic {
+    fn approximation(self, span: Span, how: &str) -> Diagnostic {
         Diagnostic::new(Code::Approximate, format!("the {} export is approximate: {how}", self.title()))
             .label(span, "because of this")
     }

@@ -34,7 +34,8 @@ impl Names {
 fn ascii(text: &str) -> String {
     let latin = deunicode::deunicode_with_tofu(text, "_");
     let words: Vec<&str> = latin.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let mut name = words.join("_");
+    // Storm takes these for the end of a block even inside a longer name.
+    let mut name = words.join("_").replace("endmodule", "end_module").replace("endrewards", "end_rewards");
     name.truncate(MAX_LENGTH);
     if name.starts_with(|c: char| c.is_ascii_alphabetic()) { name } else { format!("n{name}") }
 }

@@ -12,7 +12,7 @@ use super::formulas::{Dialect, Formulas, joined};
 use super::names::Names;
 use super::{Export, Request, Target, one_line};
 use crate::flatten::{Detail, Flat, Sort, Term};
-use crate::model::{Ctl, Quantifier, QueryKind};
+use crate::model::{Ctl, Quantifier, Query, QueryKind};
 
 /// NuSMV's words, and the names that this export gives itself.
 const RESERVED: &str = "A ABF ABG abs AF AG array ASSIGN AX bool boolean BU case COMPASSION COMPID COMPUTE COMPWFF \
@@ -20,7 +20,7 @@ const RESERVED: &str = "A ABF ABG abs AF AG array ASSIGN AX bool boolean BU case
     IN in INIT init integer INVAR INVARSPEC ISA ITYPE IVAR JUSTICE LTLSPEC LTLWFF MAX max MDEFINE MIN min MIRROR mod \
     MODULE NAME next NEXTWFF O of PRED PREDICATES process PSLSPEC PSLWFF READ real resize S self signed SIMPWFF sizeof \
     SPEC swconst T toint TRANS TRUE U union unsigned uwconst V VAR Word word word1 WRITE X xnor xor Y Z floor main \
-    running step can_step settled deadlock";
+    running step can_step settled deadlock is_unfair";
 
 struct Writer<'f> {
     flat: &'f Flat,
@@ -31,21 +31,26 @@ struct Writer<'f> {
 
 pub fn export(request: &Request) -> Result<Export, Diagnostic> {
     let mut flat = Target::Nusmv.flatten(request, Detail::Possibilities)?;
-    let in_query = flat.terms.and(flat.is_settled, flat.query_faults);
-    let faulted = flat.terms.or(flat.has_faulted, in_query);
+    let faulted = flat.any_fault();
     let roots: Vec<Term> =
         flat.atoms.iter().flatten().flatten().copied().chain([flat.is_deadlocked, faulted]).collect();
     let mut names = Names::new(RESERVED);
     let own_names: Vec<String> = request.queries.iter().map(|query| names.fresh(&query.name)).collect();
     let formulas = Formulas::new(request.network, &flat, Dialect::Nusmv, names, &roots);
-    let mut writer = Writer { flat: &flat, formulas, needs_fairness: false };
+    Target::Nusmv.check_ints(&flat, &formulas)?;
+    let is_about_endless_paths =
+        |query: &&Query| matches!(&query.kind, QueryKind::Verify(formula) if is_endless(formula));
+    let needs_fairness = flat.may_never_settle() && request.queries.iter().any(is_about_endless_paths);
+    let mut writer = Writer { flat: &flat, formulas, needs_fairness };
 
     let (mut specifications, mut warnings) = (String::new(), Vec::new());
     for ((query, atoms), name) in request.queries.iter().zip(&flat.atoms).zip(own_names) {
         let reason = match (&query.kind, atoms) {
             (QueryKind::Verify(formula), Ok(atoms)) => {
                 let formula = writer.formula(formula, &mut atoms.iter().copied());
-                let _ = writeln!(specifications, "CTLSPEC NAME {name} := {};", writer.once_settled("A", formula));
+                let formula = writer.once_settled("A", formula);
+                let formula = if needs_fairness { format!("is_unfair | ({formula})") } else { formula };
+                let _ = writeln!(specifications, "CTLSPEC NAME {name} := {formula};");
                 continue;
             }
             (QueryKind::Verify(_), Err(refusal)) => format!("it uses {}", refusal.what),
@@ -54,14 +59,7 @@ pub fn export(request: &Request) -> Result<Export, Diagnostic> {
         let _ = writeln!(specifications, "-- {name} is left out: {reason}");
         warnings.push(Target::Nusmv.omission(query, &reason));
     }
-    if faulted != Term::FALSE {
-        let name = writer.formulas.names.fresh("no_fault");
-        let _ = writeln!(
-            specifications,
-            "\n-- If a fault can happen, such as a value outside its range, the verdicts above mean nothing."
-        );
-        let _ = writeln!(specifications, "INVARSPEC NAME {name} := !{};", writer.formulas.operand(faulted));
-    }
+    specifications += &writer.fault_check(faulted);
     let (variables, transitions) = (writer.variables(), writer.transitions());
     let text = request.header("--", &format!("NuSMV {}", request.file("smv")))
         + "\nMODULE main\n"
@@ -71,7 +69,34 @@ pub fn export(request: &Request) -> Result<Export, Diagnostic> {
     Ok(Export { files: vec![("smv", text + "\n" + &specifications)], warnings })
 }
 
+/// Whether the formula speaks of paths without end.
+fn is_endless(formula: &Ctl) -> bool {
+    crate::with_stack(|| match formula {
+        Ctl::Finally(Quantifier::All, _) | Ctl::Globally(Quantifier::Exists, _) | Ctl::Until(Quantifier::All, _) => {
+            true
+        }
+        Ctl::Atom(_) | Ctl::Deadlock => false,
+        Ctl::Not(inner) | Ctl::Next(_, inner) | Ctl::Finally(_, inner) | Ctl::Globally(_, inner) => is_endless(inner),
+        Ctl::And(pair) | Ctl::Or(pair) | Ctl::Until(_, pair) => pair.iter().any(is_endless),
+    })
+}
+
 impl Writer<'_> {
+    fn fault_check(&mut self, faulted: Term) -> String {
+        if faulted == Term::FALSE && !self.flat.may_never_settle() {
+            return String::new();
+        }
+        let (name, faulted) = (self.formulas.names.fresh("no_fault"), self.formulas.operand(faulted));
+        // Every run exists with `is_unfair` too, where no fairness hides those that never settle.
+        let specification = match self.flat.may_never_settle() {
+            true => format!("CTLSPEC NAME {name} := AG (!{faulted} & EF settled)"),
+            false => format!("INVARSPEC NAME {name} := !{faulted}"),
+        };
+        format!(
+            "\n-- If a fault can happen, such as a value outside its range, the verdicts above mean nothing.\n{specification};\n"
+        )
+    }
+
     fn branch_count(&self) -> usize {
         self.flat.commands().map(|command| command.branches.len()).sum()
     }
@@ -94,6 +119,10 @@ impl Writer<'_> {
         if declarations.is_empty() {
             let name = self.formulas.names.fresh("unchanging");
             (declarations, initial) = (format!("  {name} : boolean;\n"), format!("  {name} := FALSE;\n"));
+        }
+        if self.needs_fairness {
+            text +=
+                "\nFROZENVAR\n  is_unfair : boolean; -- lifts the fairness, for the check that every run can settle\n";
         }
         format!("{text}\nVAR\n{declarations}\nASSIGN\n{initial}")
     }
@@ -151,8 +180,10 @@ impl Writer<'_> {
             } else {
                 format!(" | {}", self.formulas.text(self.flat.has_faulted))
             };
-            let _ =
-                writeln!(text, "\n-- A loop that takes no time ends with probability 1.\nFAIRNESS settled{faulted}");
+            let _ = writeln!(
+                text,
+                "\n-- A loop that takes no time ends with probability 1.\nFAIRNESS is_unfair | settled{faulted}"
+            );
         }
         text
     }
@@ -168,13 +199,6 @@ impl Writer<'_> {
 
     fn formula(&mut self, formula: &Ctl, atoms: &mut dyn Iterator<Item = Term>) -> String {
         let has_instant_steps = !self.flat.instant.is_empty();
-        self.needs_fairness |= has_instant_steps
-            && matches!(
-                formula,
-                Ctl::Finally(Quantifier::All, _)
-                    | Ctl::Globally(Quantifier::Exists, _)
-                    | Ctl::Until(Quantifier::All, _)
-            );
         let mut operand = |inner: &Ctl| format!("({})", crate::with_stack(|| self.formula(inner, atoms)));
         let reached = |text: String| if has_instant_steps { format!("(settled & {text})") } else { text };
         let held = |text: String| if has_instant_steps { format!("(!settled | {text})") } else { text };

@@ -19,7 +19,7 @@ fn corners(a: (f64, f64), b: (f64, f64), combine: fn(f64, f64) -> f64) -> (f64, 
 }
 
 impl Terms {
-    pub fn sum(&mut self, sort: Sort, terms: Vec<Term>) -> Term {
+    pub(crate) fn sum(&mut self, sort: Sort, terms: Vec<Term>) -> Term {
         let (mut parts, mut constant) = (Vec::new(), 0.0);
         for term in terms {
             // Adding reals in another order would round differently.
@@ -39,13 +39,13 @@ impl Terms {
     }
 
     /// 1 if the condition holds, and otherwise 0.
-    pub fn indicator(&mut self, condition: Term) -> Term {
+    pub(super) fn indicator(&mut self, condition: Term) -> Term {
         let (one, zero) = (self.int(1), self.int(0));
         self.either(condition, one, zero)
     }
 
     /// Whether [`Terms::apply`] can express the operation on these operands.
-    pub fn is_expressible(&self, operation: Operation, operands: &[Term]) -> bool {
+    pub(super) fn is_expressible(&self, operation: Operation, operands: &[Term]) -> bool {
         use Operation::*;
         match operation {
             DivInt | ModInt => {
@@ -64,7 +64,7 @@ impl Terms {
     }
 
     /// Where the operation would fault, the result is arbitrary.
-    pub fn apply(&mut self, operation: Operation, sort: Sort, operands: &[Term]) -> Term {
+    pub(super) fn apply(&mut self, operation: Operation, sort: Sort, operands: &[Term]) -> Term {
         use Operation::*;
         let (a, b) = (operands[0], operands[operands.len() - 1]);
         if let Some((a, b)) = self.word(a).zip(self.word(b)) {
@@ -124,7 +124,7 @@ impl Terms {
     }
 
     /// `entry` is called for each value within the bounds of `index`.
-    pub fn lookup(&mut self, sort: Sort, index: Term, entry: &dyn Fn(Word) -> Word) -> Term {
+    pub(super) fn lookup(&mut self, sort: Sort, index: Term, entry: &dyn Fn(Word) -> Word) -> Term {
         let (first, last) = self.values(index).hull();
         match self.node(index).clone() {
             Node::Lookup(_, inner, index) => {
@@ -161,7 +161,7 @@ impl Terms {
     }
 
     /// Any function of the operands, by going through their values. `None` if those are too many.
-    pub fn tabulate(
+    pub(crate) fn tabulate(
         &mut self,
         sort: Sort,
         operands: &[Term],
@@ -223,7 +223,7 @@ impl Terms {
     }
 
     /// The values that a number can have, in ascending order.
-    pub fn possible_numbers(&mut self, term: Term) -> Option<Vec<f64>> {
+    pub(crate) fn possible_numbers(&mut self, term: Term) -> Option<Vec<f64>> {
         let (sort, mut numbers) = (self.sort(term), Vec::new());
         self.tabulate(Sort::Real, &[term], &mut |words| {
             numbers.push(sort.number(words[0]));

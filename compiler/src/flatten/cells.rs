@@ -34,7 +34,7 @@ pub struct Cell {
     pub meaning: Meaning,
     /// The variable that it is a part of.
     pub var: Option<VarId>,
-    span: Span,
+    pub(crate) span: Span,
     /// A real is stored as its position in `reals`.
     pub values: Values,
     pub reals: IndexSet<Word>,
@@ -43,12 +43,12 @@ pub struct Cell {
 pub struct Cells {
     pub all: Vec<Cell>,
     /// The first cell of each variable, and of the locations and places of each class.
-    pub vars: Vec<usize>,
-    pub locations: Vec<usize>,
+    pub(super) vars: Vec<usize>,
+    pub(super) locations: Vec<usize>,
     pub places: Vec<usize>,
     /// For each group, the number that have been spawned.
-    pub spawned: Vec<usize>,
-    pub has_grown: bool,
+    pub(super) spawned: Vec<usize>,
+    pub(super) has_grown: bool,
 }
 
 impl Cells {
@@ -111,7 +111,7 @@ impl Cells {
     }
 
     /// Each cell as a variable, or as a constant while it has only one value.
-    pub fn symbolic(&self, terms: &mut Terms) -> Vec<Term> {
+    pub(super) fn symbolic(&self, terms: &mut Terms) -> Vec<Term> {
         let term = |(index, cell): (usize, &Cell)| {
             let stored = terms.variable(index, cell.stored_sort(), &cell.values);
             if cell.sort() == Sort::Real {
@@ -124,7 +124,7 @@ impl Cells {
     }
 
     /// What to store for a value, which is an int for a real.
-    pub fn encode(&mut self, terms: &mut Terms, index: usize, value: Term) -> Result<Term, Refusal> {
+    pub(super) fn encode(&mut self, terms: &mut Terms, index: usize, value: Term) -> Result<Term, Refusal> {
         let cell = &mut self.all[index];
         if cell.sort() != Sort::Real {
             return Ok(value);
@@ -134,7 +134,7 @@ impl Cells {
     }
 
     /// Makes room for values that the cell can be given.
-    pub fn admit(&mut self, ranges: &Ranges, index: usize, values: &Values) -> Result<(), Refusal> {
+    pub(super) fn admit(&mut self, ranges: &Ranges, index: usize, values: &Values) -> Result<(), Refusal> {
         let cell = &mut self.all[index];
         let both = cell.values.union(values);
         let wider = match &cell.meaning {
@@ -163,16 +163,16 @@ impl Cells {
 }
 
 impl Cell {
-    pub fn sort(&self) -> Sort {
+    pub(crate) fn sort(&self) -> Sort {
         if let Meaning::Value(ty) = &self.meaning { Sort::of(ty) } else { Sort::Int }
     }
 
-    pub fn stored_sort(&self) -> Sort {
+    pub(crate) fn stored_sort(&self) -> Sort {
         if self.sort() == Sort::Bool { Sort::Bool } else { Sort::Int }
     }
 
     /// What it holds while it has no meaning.
-    pub fn blank(&self) -> Word {
+    pub(super) fn blank(&self) -> Word {
         if let Meaning::Value(ty) = &self.meaning { ty.first_index() } else { 0 }
     }
 

@@ -12,7 +12,7 @@ use crate::model::*;
 /// A term with more values than this is not gone through one by one.
 const MAX_ALTERNATIVES: usize = 100_000;
 
-pub const USE_UPPAAL: &str = "export to UPPAAL, or let an exponential timer set a variable in its place";
+const USE_UPPAAL: &str = "export to UPPAAL, or let an exponential timer set a variable in its place";
 const USE_INTS: &str = "give its operands smaller ranges, or work with ints";
 
 impl Path<'_> {
@@ -312,15 +312,22 @@ impl Path<'_> {
         }
         let may_divide_by_zero =
             operation == Operation::DivReal && self.terms.bounds(b).0 <= 0.0 && self.terms.bounds(b).1 >= 0.0;
+        let takes_ints = self.terms.sort(a) == Sort::Int;
+        let function = |words: &[Word]| {
+            let fits = !takes_ints || words.iter().all(|word| i32::try_from(*word).is_ok());
+            fits.then(|| operation.apply(words[0], words[words.len() - 1]).ok())?
+        };
         if is_known || may_divide_by_zero || !self.terms.is_expressible(operation, operands) {
-            let takes_ints = self.terms.sort(a) == Sort::Int;
-            let fits = move |word: &Word| !takes_ints || i32::try_from(*word).is_ok();
-            return self.partial(sort, operands, span, |words| {
-                words.iter().all(fits).then(|| operation.apply(words[0], words[words.len() - 1]).ok())?
-            });
+            return self.partial(sort, operands, span, function);
         }
         let result = self.terms.apply(operation, sort, operands);
-        Ok(if sort == Sort::Int { self.within(result, i32::MIN.into(), i32::MAX.into()) } else { result })
+        let (low, high) = self.terms.bounds(result);
+        if sort != Sort::Int || low >= i32::MIN.into() && high <= i32::MAX.into() {
+            return Ok(result);
+        }
+        // A target with ints of 32 bits cannot see an overflow in the result, but can look it up in a table.
+        self.partial(sort, operands, span, function)
+            .or_else(|_| Ok(self.within(result, i32::MIN.into(), i32::MAX.into())))
     }
 
     /// A function that faults where it has no value.
@@ -376,6 +383,6 @@ impl Path<'_> {
         let tails = self.compute(Operation::SubReal, Sort::Real, &[one, heads], span)?;
         let options = [self.weighted(Term::TRUE, tails, span)?, self.weighted(Term::TRUE, heads, span)?];
         let side = self.draw(&options)?;
-        Ok(self.terms.truth(side == Some(1)))
+        Ok(Term::from(side == Some(1)))
     }
 }

@@ -10,13 +10,9 @@ use crate::model::Comparison;
 const MERGED_OPERANDS: usize = 6;
 
 impl Terms {
-    pub fn truth(&self, holds: bool) -> Term {
-        if holds { Term::TRUE } else { Term::FALSE }
-    }
-
-    pub fn not(&mut self, term: Term) -> Term {
+    pub(crate) fn not(&mut self, term: Term) -> Term {
         match self.node(term).clone() {
-            Node::Const(_, word) => self.truth(word == 0),
+            Node::Const(_, word) => Term::from(word == 0),
             Node::Not(inner) => inner,
             Node::In(subject, values) => self.is_in(subject, &values.complement()),
             Node::Compare(comparison, operands) => self.condition(Node::Compare(comparison.negated(), operands)),
@@ -24,29 +20,29 @@ impl Terms {
         }
     }
 
-    pub fn and(&mut self, a: Term, b: Term) -> Term {
+    pub(crate) fn and(&mut self, a: Term, b: Term) -> Term {
         self.all([a, b])
     }
 
-    pub fn or(&mut self, a: Term, b: Term) -> Term {
+    pub(crate) fn or(&mut self, a: Term, b: Term) -> Term {
         self.any([a, b])
     }
 
-    pub fn and_not(&mut self, a: Term, b: Term) -> Term {
+    pub(super) fn and_not(&mut self, a: Term, b: Term) -> Term {
         let not_b = self.not(b);
         self.and(a, not_b)
     }
 
-    pub fn all(&mut self, terms: impl IntoIterator<Item = Term>) -> Term {
+    pub(super) fn all(&mut self, terms: impl IntoIterator<Item = Term>) -> Term {
         self.connect(terms, true)
     }
 
-    pub fn any(&mut self, terms: impl IntoIterator<Item = Term>) -> Term {
+    pub(super) fn any(&mut self, terms: impl IntoIterator<Item = Term>) -> Term {
         self.connect(terms, false)
     }
 
     fn connect(&mut self, terms: impl IntoIterator<Item = Term>, is_and: bool) -> Term {
-        let (neutral, deciding) = (self.truth(is_and), self.truth(!is_and));
+        let (neutral, deciding) = (Term::from(is_and), Term::from(!is_and));
         // Tests of one subject become one test.
         let mut parts: IndexMap<Term, Option<Values>> = IndexMap::new();
         for term in terms.into_iter().filter(|term| *term != neutral) {
@@ -78,7 +74,7 @@ impl Terms {
         }
     }
 
-    pub fn either(&mut self, guard: Term, then: Term, otherwise: Term) -> Term {
+    pub(super) fn either(&mut self, guard: Term, then: Term, otherwise: Term) -> Term {
         let decided = |branch: Term, side: usize| match self.node(branch) {
             Node::If(parts) if parts[0] == guard => parts[side],
             _ => branch,
@@ -102,15 +98,15 @@ impl Terms {
         }
     }
 
-    pub fn equals(&mut self, term: Term, value: Word) -> Term {
+    pub(super) fn equals(&mut self, term: Term, value: Word) -> Term {
         self.is_in(term, &Values::only(value))
     }
 
-    pub fn is_in(&mut self, subject: Term, values: &Values) -> Term {
+    pub(super) fn is_in(&mut self, subject: Term, values: &Values) -> Term {
         let possible = self.values(subject);
         let values = values.intersection(&possible);
         match self.node(subject).clone() {
-            _ if values.is_empty() || values == possible => self.truth(!values.is_empty()),
+            _ if values.is_empty() || values == possible => Term::from(!values.is_empty()),
             _ if self.sort(subject) == Sort::Bool => {
                 if values.contains(1) {
                     subject
@@ -136,14 +132,14 @@ impl Terms {
         }
     }
 
-    pub fn compare(&mut self, comparison: Comparison, a: Term, b: Term) -> Term {
+    pub(super) fn compare(&mut self, comparison: Comparison, a: Term, b: Term) -> Term {
         let (sort, (a_low, a_high), (b_low, b_high)) = (self.sort(a), self.bounds(a), self.bounds(b));
         let is_order = !matches!(comparison, Comparison::Eq | Comparison::Ne);
         let corners = [comparison.holds(a_low, b_high), comparison.holds(a_high, b_low)];
         match (self.word(a), self.word(b)) {
-            _ if a == b => self.truth(comparison.holds(0, 0)),
-            _ if corners[0] == corners[1] && (is_order || a_high < b_low || b_high < a_low) => self.truth(corners[0]),
-            (Some(_), Some(_)) => self.truth(corners[0]),
+            _ if a == b => Term::from(comparison.holds(0, 0)),
+            _ if corners[0] == corners[1] && (is_order || a_high < b_low || b_high < a_low) => Term::from(corners[0]),
+            (Some(_), Some(_)) => Term::from(corners[0]),
             (Some(_), None) => self.compare(comparison.mirrored(), b, a),
             (None, Some(limit)) if sort != Sort::Real => {
                 let sides = [(-Values::LIMIT, limit - 1), (limit, limit), (limit + 1, Values::LIMIT)];
@@ -161,8 +157,8 @@ impl Terms {
         }
     }
 
-    /// The term that `option` gives for the value of `index`, among `candidates`, as a balanced tree.
-    pub fn select(&mut self, index: Term, candidates: &[(Word, Term)]) -> Term {
+    /// The candidate for the value of `index`, as a balanced tree.
+    pub(super) fn select(&mut self, index: Term, candidates: &[(Word, Term)]) -> Term {
         let (lower, upper) = candidates.split_at(candidates.len() / 2);
         let Some((last, _)) = lower.last() else { return upper[0].1 };
         let guard = self.is_in(index, &Values::between(-Values::LIMIT, *last));

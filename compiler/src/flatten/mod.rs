@@ -25,7 +25,9 @@ use std::collections::BTreeSet;
 use cpss_grammar::Span;
 use cpss_runtime::bytecode::Word;
 
-pub use self::cells::{Cell, Cells, FAULT, Meaning, PHASE, SETTLED, SETTLING, STARTING};
+use self::cells::PHASE;
+pub use self::cells::{Cell, Cells, Meaning};
+pub(crate) use self::cells::{FAULT, SETTLED, SETTLING, STARTING};
 use self::explore::{Budget, Explorer, Leaf};
 use self::facts::Facts;
 use self::path::{Path, Step, Stop};
@@ -61,13 +63,13 @@ pub struct Flat {
     /// In each state that has neither settled nor faulted, the weights of their enabled branches sum to 1.
     pub instant: Vec<Section>,
     /// What first made it necessary to have instant commands, and whether that was the start.
-    pub unfolded: Option<(Span, bool)>,
+    pub(crate) unfolded: Option<(Span, bool)>,
     pub is_settled: Term,
-    pub has_faulted: Term,
+    pub(crate) has_faulted: Term,
     /// Settled, and no timer can fire.
     pub is_deadlocked: Term,
     /// A bound on the sum of all rates.
-    pub top_rate: f64,
+    pub(crate) top_rate: f64,
     /// For each query, its guards or its value in the order of `QueryKind::add_guards`, or what cannot be expressed.
     pub atoms: Vec<Result<Vec<Term>, Refusal>>,
     /// A query faults in this state.
@@ -75,7 +77,7 @@ pub struct Flat {
 }
 
 pub struct Section {
-    pub title: String,
+    pub(crate) title: String,
     pub commands: Vec<Command>,
 }
 
@@ -85,14 +87,14 @@ pub struct Command {
 }
 
 pub struct Branch {
-    pub weight: Term,
+    pub(crate) weight: Term,
     /// Simultaneous.
     pub updates: Vec<(usize, Term)>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Refusal {
-    pub span: Span,
+    pub(crate) span: Span,
     /// Completes "cannot express".
     pub what: String,
     pub advice: &'static str,
@@ -103,8 +105,19 @@ impl Flat {
         self.timed.iter().chain(&self.instant).flat_map(|section| &section.commands)
     }
 
+    /// The states in which a step or a query has faulted.
+    pub(crate) fn any_fault(&mut self) -> Term {
+        let in_query = self.terms.and(self.is_settled, self.query_faults);
+        self.terms.or(self.has_faulted, in_query)
+    }
+
+    /// Whether some settling is not folded, and so has no known bound.
+    pub(crate) fn may_never_settle(&self) -> bool {
+        self.cells[PHASE].values.contains(SETTLING)
+    }
+
     /// Every guard, weight and update.
-    pub fn command_terms(&self) -> impl Iterator<Item = Term> {
+    pub(crate) fn command_terms(&self) -> impl Iterator<Item = Term> {
         let of_branch =
             |branch: &Branch| branch.updates.iter().map(|(_, value)| *value).chain([branch.weight]).collect::<Vec<_>>();
         self.commands().flat_map(move |command| command.branches.iter().flat_map(of_branch).chain([command.guard]))

@@ -275,7 +275,7 @@ impl<'a> Path<'a> {
             let chosen = ready
                 .iter()
                 .enumerate()
-                .map(|(index, is_ready)| self.terms.truth(first.map_or(*is_ready, |first| first == index)));
+                .map(|(index, is_ready)| Term::from(first.map_or(*is_ready, |first| first == index)));
             self.interaction_step(chosen.collect())?;
         }
         Err(Stop::TooLarge)

@@ -164,7 +164,7 @@ impl Path<'_> {
             return Ok(());
         }
         let spawned = self.split(self.state[counter])?;
-        self.fault_if(self.terms.truth(!(0..members.len() as Word).contains(&spawned)));
+        self.fault_if(Term::from(!(0..members.len() as Word).contains(&spawned)));
         self.stop_at_fault()?;
         self.state[counter] = self.terms.int(spawned + 1);
         self.bring_to_life(*class, members.start as usize + spawned as usize, at, with, self.me)

@@ -54,18 +54,24 @@ pub struct Terms {
     /// The values of each variable.
     domains: HashMap<Term, Values>,
     /// What the model calls a term.
-    pub names: HashMap<Term, Rc<str>>,
+    pub(crate) names: HashMap<Term, Rc<str>>,
     /// Grows with the time spent, so that a caller can give up.
-    pub work: u64,
+    pub(super) work: u64,
 }
 
 impl Term {
-    pub const FALSE: Term = Term(0);
-    pub const TRUE: Term = Term(1);
+    pub(crate) const FALSE: Term = Term(0);
+    pub(crate) const TRUE: Term = Term(1);
+}
+
+impl From<bool> for Term {
+    fn from(holds: bool) -> Term {
+        if holds { Term::TRUE } else { Term::FALSE }
+    }
 }
 
 impl Sort {
-    pub fn of(ty: &Type) -> Sort {
+    pub(super) fn of(ty: &Type) -> Sort {
         match ty.scalar() {
             Type::Bool => Sort::Bool,
             Type::Real => Sort::Real,
@@ -73,7 +79,7 @@ impl Sort {
         }
     }
 
-    pub fn number(self, word: Word) -> f64 {
+    pub(crate) fn number(self, word: Word) -> f64 {
         if self == Sort::Real { to_real(word) } else { word as f64 }
     }
 }
@@ -137,38 +143,38 @@ impl Terms {
         self.entry(term).1.bounds
     }
 
-    pub fn size(&self, term: Term) -> u64 {
+    pub(crate) fn size(&self, term: Term) -> u64 {
         self.entry(term).1.size
     }
 
     /// The values that an int or a bool may have.
-    pub fn values(&self, term: Term) -> Values {
+    pub(crate) fn values(&self, term: Term) -> Values {
         let (low, high) = self.bounds(term);
         let limited = |bound: f64| (bound as Word).clamp(-Values::LIMIT, Values::LIMIT);
         self.domains.get(&term).cloned().unwrap_or_else(|| Values::between(limited(low), limited(high)))
     }
 
-    pub fn word(&self, term: Term) -> Option<Word> {
+    pub(crate) fn word(&self, term: Term) -> Option<Word> {
         if let Node::Const(_, word) = self.node(term) { Some(*word) } else { None }
     }
 
-    pub fn number(&self, term: Term) -> Option<f64> {
+    pub(crate) fn number(&self, term: Term) -> Option<f64> {
         self.word(term).map(|word| self.sort(term).number(word))
     }
 
-    pub fn constant(&mut self, sort: Sort, word: Word) -> Term {
+    pub(super) fn constant(&mut self, sort: Sort, word: Word) -> Term {
         self.add(Node::Const(sort, word), sort, (sort.number(word), sort.number(word)))
     }
 
-    pub fn int(&mut self, value: Word) -> Term {
+    pub(super) fn int(&mut self, value: Word) -> Term {
         self.constant(Sort::Int, value)
     }
 
-    pub fn real(&mut self, value: f64) -> Term {
+    pub(crate) fn real(&mut self, value: f64) -> Term {
         self.constant(Sort::Real, from_real(value))
     }
 
-    pub fn variable(&mut self, index: usize, sort: Sort, values: &Values) -> Term {
+    pub(super) fn variable(&mut self, index: usize, sort: Sort, values: &Values) -> Term {
         if let Some(only) = values.single() {
             return self.constant(sort, only);
         }
@@ -177,7 +183,7 @@ impl Terms {
         term
     }
 
-    pub fn named(&mut self, term: Term, name: &str) -> Term {
+    pub(super) fn named(&mut self, term: Term, name: &str) -> Term {
         self.names.entry(term).or_insert_with(|| name.into());
         term
     }

@@ -1,6 +1,6 @@
 //! The timed steps: every timer of every agent and place.
 
-use cpss_runtime::bytecode::{Operation, Word};
+use cpss_runtime::bytecode::{Distribution, Operation, Word};
 
 use super::domain::Arc;
 use super::path::{Path, Step, refuse};
@@ -122,11 +122,7 @@ impl Path<'_> {
                 );
             };
             path.fault_unless(is_valid);
-            Ok(if delay.distribution == cpss_runtime::bytecode::Distribution::ErlangRate {
-                parameters[1]
-            } else {
-                path.terms.real(1.0)
-            })
+            Ok(if delay.distribution == Distribution::ErlangRate { parameters[1] } else { path.terms.real(1.0) })
         })?;
         let zero = self.terms.real(0.0);
         let is_positive = self.compare(Comparison::Gt, rate.unwrap_or(zero), zero, delay.span)?;

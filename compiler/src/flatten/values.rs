@@ -7,15 +7,15 @@ use cpss_runtime::bytecode::Word;
 pub struct Values(Vec<(Word, Word)>);
 
 impl Values {
-    pub fn between(low: Word, high: Word) -> Values {
+    pub(super) fn between(low: Word, high: Word) -> Values {
         Values::of_ranges([(low, high)])
     }
 
-    pub fn only(value: Word) -> Values {
+    pub(super) fn only(value: Word) -> Values {
         Values::between(value, value)
     }
 
-    pub fn of_ranges(ranges: impl IntoIterator<Item = (Word, Word)>) -> Values {
+    pub(super) fn of_ranges(ranges: impl IntoIterator<Item = (Word, Word)>) -> Values {
         let mut ranges: Vec<(Word, Word)> = ranges.into_iter().filter(|(low, high)| low <= high).collect();
         ranges.sort_unstable();
         ranges.dedup_by(|next, kept| {
@@ -26,7 +26,7 @@ impl Values {
         Values(ranges)
     }
 
-    pub fn ranges(&self) -> &[(Word, Word)] {
+    pub(crate) fn ranges(&self) -> &[(Word, Word)] {
         &self.0
     }
 
@@ -47,7 +47,7 @@ impl Values {
         self.0.first().zip(self.0.last()).map_or((0, 0), |(first, last)| (first.0, last.1))
     }
 
-    pub fn single(&self) -> Option<Word> {
+    pub(super) fn single(&self) -> Option<Word> {
         (self.len() == 1).then(|| self.0[0].0)
     }
 
@@ -56,34 +56,34 @@ impl Values {
     }
 
     #[must_use]
-    pub fn union(&self, other: &Values) -> Values {
+    pub(super) fn union(&self, other: &Values) -> Values {
         Values::of_ranges(self.0.iter().chain(&other.0).copied())
     }
 
     #[must_use]
-    pub fn intersection(&self, other: &Values) -> Values {
+    pub(super) fn intersection(&self, other: &Values) -> Values {
         self.complement().union(&other.complement()).complement()
     }
 
     #[must_use]
-    pub fn without(&self, other: &Values) -> Values {
+    pub(crate) fn without(&self, other: &Values) -> Values {
         self.complement().union(other).complement()
     }
 
     /// Within a range that is wider than any sum of ints.
     #[must_use]
-    pub fn complement(&self) -> Values {
+    pub(super) fn complement(&self) -> Values {
         let starts = [-Values::LIMIT].into_iter().chain(self.0.iter().map(|(_, high)| high.saturating_add(1)));
         let ends = self.0.iter().map(|(low, _)| low.saturating_sub(1)).chain([Values::LIMIT]);
         Values::of_ranges(starts.zip(ends))
     }
 
     #[must_use]
-    pub fn shifted(&self, by: Word) -> Values {
+    pub(super) fn shifted(&self, by: Word) -> Values {
         Values(self.0.iter().map(|(low, high)| (low.saturating_add(by), high.saturating_add(by))).collect())
     }
 
-    pub const LIMIT: Word = 1 << 62;
+    pub(super) const LIMIT: Word = 1 << 62;
 }
 
 impl FromIterator<Word> for Values {

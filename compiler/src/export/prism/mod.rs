@@ -23,7 +23,7 @@ const RESERVED: &str = "A array bool C clock const ctmc double dtmc E endinit en
 
 /// PRISM writes every formula out wherever it is used.
 const MAX_EXPANDED_SIZE: u64 = 20_000_000;
-/// How much faster than all timers together a step runs that should take no time.
+/// How much faster the steps that should take no time are than all timers together, and than the shortest time bound.
 const SPEED_UP: f64 = 1e4;
 
 pub fn export(target: Target, request: &Request) -> Result<Export, Diagnostic> {
@@ -44,6 +44,7 @@ pub fn export(target: Target, request: &Request) -> Result<Export, Diagnostic> {
     }
 
     let formulas = Formulas::new(request.network, &flat, Dialect::Prism, Names::new(RESERVED), &roots);
+    target.check_ints(&flat, &formulas)?;
     let mut writer =
         Writer { flat: &flat, formulas, is_automaton: target == Target::Storm && !flat.instant.is_empty() };
     let body = writer.module(is_stuck) + &properties.labels_and_rewards(&mut writer.formulas);
@@ -57,8 +58,7 @@ pub fn export(target: Target, request: &Request) -> Result<Export, Diagnostic> {
     let (header, mut warnings) = (request.header("//", &command), properties.warnings.clone());
     let mut text = format!("{header}\n{}\n\n", if writer.is_automaton { "ma" } else { "ctmc" });
     if let Some((span, is_start)) = flat.unfolded.filter(|_| !writer.is_automaton) {
-        let fast = 10f64.powf((SPEED_UP * flat.top_rate.clamp(1e-200, 1e200)).log10().ceil());
-        let fast = if flat.top_rate > 0.0 { fast } else { SPEED_UP };
+        let fast = fast_rate(&flat, properties.shortest_time);
         let steps = if is_start { "the steps of the start" } else { "the steps that follow this timer" };
         let error = format!(
             "each takes a mean time of 1/FAST = {:e} while all timers wait, so time bounds are that much tighter for each",
@@ -76,6 +76,14 @@ pub fn export(target: Target, request: &Request) -> Result<Export, Diagnostic> {
     text += &writer.declarations();
     text += &body;
     Ok(Export { files: vec![("prism", text), ("props", format!("{header}\n{}", properties.text))], warnings })
+}
+
+/// A power of ten.
+fn fast_rate(flat: &Flat, shortest_time: f64) -> f64 {
+    let pace = Some(flat.top_rate.max(1.0 / shortest_time)).filter(|pace| *pace > 0.0).unwrap_or(1.0);
+    // A start in parts takes one step for each.
+    let steps = flat.instant.len().saturating_sub(flat.may_never_settle().into()).max(1) as f64;
+    10f64.powf((SPEED_UP * steps * pace.clamp(1e-200, 1e200)).log10().ceil())
 }
 
 struct Writer<'f> {
@@ -121,6 +129,8 @@ impl Writer<'_> {
             let waits = if flat.has_faulted == Term::FALSE { settled } else { format!("({settled} | {faulted})") };
             let mut timed = self.guarded_branches(&flat.timed);
             timed.extend(stuck.map(|stuck| format!("{comment}\n    ({stuck} ? 1.0 : 0.0) : true")));
+            // A model that never settles has no timed step, but a command needs a branch.
+            timed.extend(timed.is_empty().then(|| "1.0 : true".to_owned()));
             let instant = self.guarded_branches(&flat.instant).join(" +\n    ");
             let _ = writeln!(
                 text,

@@ -16,6 +16,8 @@ const MAX_LEVELS: usize = 100;
 pub struct Properties {
     pub text: String,
     pub warnings: Vec<Diagnostic>,
+    /// The least time above 0 that a property speaks of.
+    pub shortest_time: f64,
     labels: Vec<(String, Term)>,
     rewards: Vec<(String, Term)>,
 }
@@ -37,8 +39,13 @@ impl Properties {
     pub fn new(target: Target, request: &Request, flat: &mut Flat) -> Properties {
         let mut names = Names::new(RESERVED);
         let own_names: Vec<String> = request.queries.iter().map(|query| names.fresh(&query.name)).collect();
-        let properties =
-            Properties { text: String::new(), warnings: Vec::new(), labels: Vec::new(), rewards: Vec::new() };
+        let properties = Properties {
+            text: String::new(),
+            warnings: Vec::new(),
+            shortest_time: f64::INFINITY,
+            labels: Vec::new(),
+            rewards: Vec::new(),
+        };
         let atoms = std::mem::take(&mut flat.atoms);
         let mut builder =
             Builder { flat, is_storm: target == Target::Storm, names, name: String::new(), stand_in: None, properties };
@@ -104,14 +111,24 @@ impl Builder<'_> {
     }
 
     fn add_fault_check(&mut self) {
-        let in_query = self.flat.terms.and(self.flat.is_settled, self.flat.query_faults);
-        let faulted = self.flat.terms.or(self.flat.has_faulted, in_query);
+        let (faulted, mut goals) = (self.flat.any_fault(), Vec::new());
         if faulted != Term::FALSE {
-            let name = self.names.fresh("fault");
-            let (operator, label) = (self.operator(), self.label("faulted", faulted));
+            goals.push(self.label("faulted", faulted));
+        }
+        if self.flat.may_never_settle() {
+            goals.push(format!("P<=0 [ F {} ]", self.label("settled", self.flat.is_settled)));
+        }
+        if !goals.is_empty() {
+            let (name, operator, goal) = (self.names.fresh("fault"), self.operator(), goals.join(" | "));
             self.properties.text += &format!(
-                "\n// The chance that a run meets a fault, such as a value outside its range. It should be 0.\n\"{name}\": {operator} [ F {label} ];\n"
+                "\n// The chance that a run meets a fault, such as a value outside its range. It should be 0.\n\"{name}\": {operator} [ F ({goal}) ];\n"
             );
+        }
+    }
+
+    fn note_time(&mut self, time: f64) {
+        if time > 0.0 {
+            self.properties.shortest_time = self.properties.shortest_time.min(time);
         }
     }
 
@@ -174,6 +191,7 @@ impl Builder<'_> {
     }
 
     fn until(&mut self, hold: Term, reach: Term, window: Window) -> String {
+        [window.from, window.to].into_iter().for_each(|time| self.note_time(time));
         // No timer fires at time 0, so the first settled state decides.
         let (hold, bound) = match window {
             Window { to: 0.0, .. } => (Term::FALSE, String::new()),
@@ -227,6 +245,7 @@ impl Builder<'_> {
         if self.is_automaton() {
             return Err("Storm has no time-bounded rewards on a Markov automaton".to_owned());
         }
+        self.note_time(horizon);
         // Where `I=t` comes out below 1, Storm computes it again from that result, and so answers for a later time.
         let least = if self.is_storm && statistic == Statistic::Final { 2.0 } else { 0.0 };
         let shift = (least - self.flat.terms.bounds(value).0).ceil().max(0.0);
