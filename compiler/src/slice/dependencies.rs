@@ -58,12 +58,12 @@ pub fn graph_of(network: &Network) -> Graph {
 
 impl Site {
     fn of(part: Part) -> Site {
-        Site { part, scope: part, function: None, outer_block: 0, dormancy: Dormancy::OfPools }
+        Site { part, scope: part, function: None, outer_block: 0, dormancy: Dormancy::Pools }
     }
 
     /// Of code that may run while agents are still to be deployed.
     fn at_start(part: Part) -> Site {
-        Site { dormancy: Dormancy::OfOthers, ..Site::of(part) }
+        Site { dormancy: Dormancy::Others, ..Site::of(part) }
     }
 }
 
@@ -223,7 +223,7 @@ impl Builder<'_> {
     fn outer_block(&mut self, part: Part, block: &Block) {
         self.outer_blocks += 1;
         let function = if let Part::Function(function) = part { Some(function) } else { None };
-        let dormancy = if function.is_some() { Dormancy::OfAll } else { Dormancy::OfPools };
+        let dormancy = if function.is_some() { Dormancy::All } else { Dormancy::Pools };
         self.block(Site { function, dormancy, outer_block: self.outer_blocks, ..Site::of(part) }, block);
     }
 

@@ -12,18 +12,18 @@ const SAFE_RATE: f64 = 1e200;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dormancy {
     /// Those of a pool, other than the agent that runs the code.
-    OfPools,
+    Pools,
     /// Any other than that agent, as the code gives something its first value.
-    OfOthers,
+    Others,
     /// Any, as a function may be called from anywhere and on anyone.
-    OfAll,
+    All,
 }
 
 impl Dormancy {
     fn applies_to(self, world: &World, agent: &Expr) -> bool {
         let Type::Agent(class) = agent.ty else { return false };
         let is_other = !matches!(agent.kind, ExprKind::Me);
-        self == Dormancy::OfAll || is_other && (self == Dormancy::OfOthers || world[class].has_dormant)
+        self == Dormancy::All || is_other && (self == Dormancy::Others || world[class].has_dormant)
     }
 }
 
