@@ -251,8 +251,8 @@ fn rounding_stays_within_the_stated_error() {
     assert!((integral(swinging, 1000).unwrap() - 19_500.025).abs() <= 1e-9);
 
     let long = format!("{swinging} query q = expected(integral[<= 50000](n));");
-    assert_says(&run_model(&long, &["run", "--exact"]), 2, &["a precision of 1e-9"]);
-    assert_says(&run_model(&long, &["run", "--exact", "--precision", "1e-6"]), 0, &["975000.025000 ± 1e-6"]);
+    assert_says(&run_model(&long, &["run", "--exact"]), 0, &["975000.025000 ± 1e-6"]);
+    assert_says(&run_model(&long, &["run", "--exact", "--precision", "1e-4"]), 0, &["975000.0250 ± 1e-4"]);
 }
 
 #[test]
@@ -322,4 +322,19 @@ fn steps_whose_order_cannot_matter_are_not_multiplied_out() {
         query all_up = probability(eventually[<= 1](all(g in Guard: g.is_up)));",
     );
     assert!((exact_value(&model, "all_up").unwrap() - (1.0 - (-1f64).exp())).abs() <= 1e-9);
+}
+
+#[test]
+fn only_a_function_that_is_called_keeps_a_model_from_being_solved() {
+    let model = |call: &str| {
+        common::network(&format!(
+            "fn _gust() -> real {{ return uniform(0, 1); }}
+            fn _is_calm() -> bool {{ return _gust() < 0.5; }}
+            var calm = false;
+            every exponential(rate = 1) {{ calm = {call}; }}
+            query q = probability(next(calm));"
+        ))
+    };
+    assert_eq!(common::exact_value(&model("flip(0.5)"), "q").ok(), Some(0.5));
+    assert!(common::exact_value(&model("_is_calm()"), "q").is_err());
 }

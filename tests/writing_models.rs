@@ -124,18 +124,3 @@ fn completions_know_the_commands_and_options() {
         assert!(script.contains("fmt") && script.contains("max-steps"), "{shell}");
     }
 }
-
-#[test]
-fn only_a_function_that_is_called_keeps_a_model_from_being_solved() {
-    let model = |call: &str| {
-        common::network(&format!(
-            "fn _gust() -> real {{ return uniform(0, 1); }}
-            fn _is_calm() -> bool {{ return _gust() < 0.5; }}
-            var calm = false;
-            every exponential(rate = 1) {{ calm = {call}; }}
-            query q = probability(next(calm));"
-        ))
-    };
-    assert_eq!(common::exact_value(&model("flip(0.5)"), "q").ok(), Some(0.5));
-    assert!(common::exact_value(&model("_is_calm()"), "q").is_err());
-}

@@ -36,7 +36,7 @@ impl From<GaveUp> for Obstacle {
     }
 }
 
-pub type Computed = Result<Vector, Obstacle>;
+pub type Solution = Result<Vector, Obstacle>;
 
 /// The rounding errors of compensated sums have no bias, and so grow with the root of the number of steps.
 pub fn check_rounding(magnitude: f64, steps: f64, error: f64) -> Result<(), Obstacle> {
@@ -81,7 +81,7 @@ impl Explicit<'_> {
         (0..values.len()).map(after).collect()
     }
 
-    pub fn until(&self, hold: &FixedBitSet, goal: &FixedBitSet, window: Window, error: f64) -> Computed {
+    pub fn until(&self, hold: &FixedBitSet, goal: &FixedBitSet, window: Window, error: f64) -> Solution {
         let possible = self.reaching(hold, goal)?;
         let open = self.minus(&possible, goal)?;
         let mut values = if window.to.is_finite() {
@@ -97,7 +97,7 @@ impl Explicit<'_> {
     }
 
     /// The chance of leaving `open` into `possible`.
-    fn ever(&self, possible: &FixedBitSet, open: &FixedBitSet, error: f64) -> Computed {
+    fn ever(&self, possible: &FixedBitSet, open: &FixedBitSet, error: f64) -> Solution {
         let may_fail = self.reaching(open, &self.minus(&self.all(), possible)?)?;
         let uncertain: Vec<usize> = self.and(open, &may_fail)?.ones().rev().collect();
         let (mut low, mut high) = (self.indicator(&self.minus(possible, &may_fail)?), self.indicator(possible));
@@ -157,7 +157,7 @@ impl Explicit<'_> {
     }
 
     /// The mean of the values after `time`, or their integral up to then. States outside `moving` stay as they are.
-    pub fn after(&self, values: Vector, moving: &FixedBitSet, time: f64, integrates: bool, error: f64) -> Computed {
+    pub fn after(&self, values: Vector, moving: &FixedBitSet, time: f64, integrates: bool, error: f64) -> Solution {
         let moving: Vec<usize> = moving.ones().collect();
         let pace = moving.iter().map(|state| self.leaving(*state).map(|(_, rate)| rate).sum()).fold(0.0, f64::max);
         let scale = if integrates { time } else { 1.0 };

@@ -9,6 +9,7 @@
 #![warn(missing_docs)]
 
 mod chain;
+mod computed;
 mod ctl;
 mod deep;
 mod encoding;
@@ -31,6 +32,7 @@ use cpss_runtime::Observer;
 use cpss_runtime::explore::{Halt, Limits, StateSpace, explore};
 use serde::{Deserialize, Serialize};
 
+pub use self::computed::Computed;
 use self::ctl::{Attempt, System};
 pub use self::deep::inspect;
 use self::evidence::Run;
@@ -62,7 +64,7 @@ pub struct Settings {
     pub engine: Option<Engine>,
     /// What the states may fill.
     pub memory_bytes: usize,
-    /// How far a value may be from the truth.
+    /// How far a value may be from the truth, where doubles allow that.
     pub error: f64,
 }
 
@@ -109,21 +111,15 @@ struct Job<'a> {
     observer: &'a Observer,
 }
 
-/// The value of each query, which must not be a `verify`, and the number of states.
-pub fn solve(
-    network: &Network,
-    queries: &[&Query],
-    settings: Settings,
-    observer: &Observer,
-) -> Outcome<(Vec<f64>, usize)> {
+/// The value of each query, which must not be a `verify`.
+pub fn solve(network: &Network, queries: &[&Query], settings: Settings, observer: &Observer) -> Outcome<Vec<Computed>> {
     quantities::check_model(Timing::of(network))?;
     queries.iter().try_for_each(|query| quantities::check_query(&network.world, query))?;
     let job = Job { network, queries, settings, observer };
     let space = job.explore(u64::MAX)?.map_err(|reason| quantities::gave_up(&reason))?;
     let chain = Explicit::new(&space, observer);
-    let value = |(query, first): (&&Query, usize)| quantities::value(&chain, query, first, settings.error);
-    let values = queries.iter().zip(job.first_observables()).map(value).collect::<Result<_, _>>()?;
-    Ok((values, space.state_count()))
+    let value = |(query, first): (&&Query, usize)| quantities::compute(&chain, query, first, settings.error);
+    Ok(queries.iter().zip(job.first_observables()).map(value).collect::<Result<_, _>>()?)
 }
 
 /// The verdict of each query, which must be a `verify`.

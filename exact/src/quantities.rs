@@ -5,10 +5,10 @@ use cpss_compiler::model::{Query, QueryKind, World};
 use cpss_grammar::{Code, Diagnostic, Span};
 use cpss_runtime::bytecode::{Path, Statistic, to_real};
 
-use crate::INTERRUPTED;
-use crate::chain::{Computed, MAX_JUMPS, Obstacle, check_rounding};
+use crate::chain::{MAX_JUMPS, Obstacle, Solution, check_rounding};
 use crate::ctl::System;
 use crate::explicit::Explicit;
+use crate::{Computed, INTERRUPTED};
 
 fn refusal(span: Span, what: &str) -> Diagnostic {
     Diagnostic::new(Code::NotExact, format!("`--exact` cannot handle {what}"))
@@ -52,8 +52,28 @@ fn is_supported<Atom>(path: &Path<Atom>) -> bool {
 }
 
 /// `first` is the query's first observable.
-pub fn value(chain: &Explicit, query: &Query, first: usize, error: f64) -> Result<f64, Diagnostic> {
-    let values = match &query.kind {
+pub fn compute(chain: &Explicit, query: &Query, first: usize, mut error: f64) -> Result<Computed, Diagnostic> {
+    loop {
+        let what = match values(chain, query, first, error) {
+            Ok(values) => {
+                return Ok(Computed { value: chain.at_start(&values), error, states: chain.space.state_count() });
+            }
+            Err(Obstacle::Rounding(least)) if least < f64::MAX / 100.0 => {
+                // An `until` has two phases, and each gets half of the error.
+                error = format!("1e{}", (2.0 * least).log10().ceil()).parse().expect("that is a number");
+                continue;
+            }
+            Err(Obstacle::Rounding(_)) => "values that are so large".to_owned(),
+            Err(Obstacle::TooManyJumps) => format!("over {MAX_JUMPS} steps of the fastest state within the time bound"),
+            Err(Obstacle::SlowToMeet) => "rates so far apart among so many states".to_owned(),
+            Err(Obstacle::Interrupted) => return Err(gave_up(INTERRUPTED)),
+        };
+        return Err(refusal(query.span, &what));
+    }
+}
+
+fn values(chain: &Explicit, query: &Query, first: usize, error: f64) -> Solution {
+    match &query.kind {
         QueryKind::Probability { path, .. } => {
             let mut observables = first..;
             let path = path.map(&mut |_| observables.next().unwrap_or_default());
@@ -64,23 +84,10 @@ pub fn value(chain: &Explicit, query: &Query, first: usize, error: f64) -> Resul
             chain.after(values, &chain.all(), *horizon, *statistic == Statistic::Integral, error)
         }
         QueryKind::Verify(_) => unreachable!("a verdict is no number"),
-    };
-    values.map(|values| chain.at_start(&values)).map_err(|obstacle| match obstacle {
-        Obstacle::Interrupted => gave_up(INTERRUPTED),
-        Obstacle::TooManyJumps => {
-            refusal(query.span, &format!("over {MAX_JUMPS} steps of the fastest state within the time bound"))
-        }
-        Obstacle::SlowToMeet => refusal(query.span, "rates so far apart among so many states"),
-        Obstacle::Rounding(least) => {
-            // An `until` has two phases, and each gets half of the error.
-            let hint = format!("`--precision 1e{}` is within their reach", (2.0 * least).log10().ceil());
-            refusal(query.span, &format!("a precision of {error:e} here, as doubles are too coarse for it"))
-                .prefer_hint(Some(hint))
-        }
-    })
+    }
 }
 
-fn probabilities(chain: &Explicit, path: &Path<usize>, error: f64) -> Computed {
+fn probabilities(chain: &Explicit, path: &Path<usize>, error: f64) -> Solution {
     let states = |side: &Path<usize>| {
         if let Path::Atom(observable) = side { chain.atom(*observable) } else { unreachable!("the query was checked") }
     };

@@ -9,7 +9,7 @@ use cpss_compiler::model::Query;
 use cpss_compiler::{Files, Network, Options};
 use cpss_repair::{Limits, Output, Problem, Progress, Refusal, Repair, Request};
 use cpss_runtime::Observer;
-use cpss_study::{Computed, Finding};
+use cpss_study::Finding;
 
 use super::study::is_verify;
 use crate::arguments::RepairArgs;
@@ -100,8 +100,8 @@ fn effects(
     observer: &Observer,
 ) -> Effects {
     let answer = |query: &Query| {
-        if let Ok((values, states)) = cpss_exact::solve(network, &[query], states, observer) {
-            return Ok(Finding::Computed(Computed { value: values[0], error: ERROR, states }));
+        if let Ok(values) = cpss_exact::solve(network, &[query], states, observer) {
+            return Ok(Finding::Computed(values[0]));
         }
         let executable = cpss_compiler::lower(network, &Options { queries: vec![query], trace: false });
         let executable = executable.map_err(|error| error.message)?;

@@ -10,7 +10,7 @@ use cpss_compiler::slice::{Digester, Slice, Slicer};
 use cpss_compiler::{Executable, Options};
 use cpss_exact::Failure;
 use cpss_runtime::{Observer, Recording, RunFault, Settings, Shard};
-use cpss_study::{Axis, Computed, Finding, Fingerprint, Job, Part, Point, QueryFingerprint, Reusable, Share};
+use cpss_study::{Axis, Finding, Fingerprint, Job, Part, Point, QueryFingerprint, Reusable, Share};
 use rayon::ThreadPool;
 
 use super::Compiled;
@@ -299,9 +299,8 @@ impl Study {
                 let verdicts = cpss_exact::verify(network, &queries, settings, observer)?;
                 findings.extend(verdicts.into_iter().map(Finding::Verified));
             } else {
-                let (values, states) = cpss_exact::solve(network, &queries, settings, observer)?;
-                let computed = |value| Finding::Computed(Computed { value, error: settings.error, states });
-                findings.extend(values.into_iter().map(computed));
+                let values = cpss_exact::solve(network, &queries, settings, observer)?;
+                findings.extend(values.into_iter().map(Finding::Computed));
             }
             Ok(())
         });

@@ -13,10 +13,11 @@ mod trace;
 use std::path::Path;
 
 use cpss_compiler::model::{Query, QueryKind};
+use cpss_exact::Computed;
 pub use cpss_report::counted;
 use cpss_runtime::stats::Verdict;
 use cpss_runtime::{Answer, Estimate, Settings};
-use cpss_study::{Computed, Finding, Point, QueryFingerprint};
+use cpss_study::{Finding, Point, QueryFingerprint};
 
 pub use self::comparison::{Comparison, Design};
 pub use self::csv::Columns;

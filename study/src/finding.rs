@@ -1,6 +1,7 @@
 //! The answer to one query, by whichever method.
 
 use cpss_compiler::model::{Query, QueryKind};
+use cpss_exact::Computed;
 use cpss_runtime::stats::{Interval, Verdict};
 use cpss_runtime::{Answer, Estimate, Settings};
 use serde::{Deserialize, Serialize};
@@ -14,17 +15,6 @@ pub enum Finding {
     Computed(Computed),
     /// Of a `verify` query.
     Verified(cpss_exact::Verdict),
-}
-
-/// The truth lies within `error` of `value`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Computed {
-    /// The probability or the mean.
-    pub value: f64,
-    /// The precision that was asked for.
-    pub error: f64,
-    /// How many states the model has.
-    pub states: usize,
 }
 
 /// What a row of a table, or a point of a curve, shows of a finding.
@@ -89,26 +79,5 @@ impl Finding {
                 Summary { verdict: Some(verdict), ..Summary::default() }
             }
         }
-    }
-}
-
-impl Computed {
-    /// For a query with a threshold.
-    pub fn verdict(self, query: &Query) -> Option<Verdict> {
-        let QueryKind::Probability { threshold: Some(threshold), .. } = &query.kind else { return None };
-        let [low, high] = self
-            .interval(query)
-            .map(|end| if threshold.at_least { end >= threshold.probability } else { end <= threshold.probability });
-        Some(match (low, high) {
-            (true, true) => Verdict::Holds,
-            (false, false) => Verdict::Fails,
-            _ => Verdict::TooClose,
-        })
-    }
-
-    /// Where the truth lies.
-    pub fn interval(self, query: &Query) -> [f64; 2] {
-        let ends = [self.value - self.error, self.value + self.error];
-        if let QueryKind::Probability { .. } = query.kind { ends.map(|end| end.clamp(0.0, 1.0)) } else { ends }
     }
 }

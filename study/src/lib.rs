@@ -26,7 +26,7 @@ mod sweep;
 
 pub use axis::{Axis, unquoted};
 pub use comparison::{Difference, Higher, settings_for_comparing};
-pub use finding::{Computed, Finding, Summary};
+pub use finding::{Finding, Summary};
 pub use job::{Fingerprint, Job};
 pub use journal::Journal;
 pub use part::{Part, Share, complete_set};

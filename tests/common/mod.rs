@@ -79,7 +79,7 @@ pub fn verdict(network: &Network, name: &str, engine: cpss_exact::Engine) -> Opt
 pub fn exact_value(network: &Network, name: &str) -> Result<f64, Diagnostic> {
     let queries: Vec<_> = network.queries.iter().filter(|query| query.name == name).collect();
     cpss_exact::solve(network, &queries, EXACTLY, &Observer::default())
-        .map(|(values, _)| values[0])
+        .map(|values| values[0].value)
         .map_err(|failure| failure.error)
 }
 

@@ -41,13 +41,16 @@ fn a_lens_shows_each_kind_of_answer() {
         query sure = probability(n == 0);
         query refuted = probability(n == 1) >= 0.5;
         query mean = expected(final[<= 1](n + 1 / 3));
+        var total = 0; every fixed(1) when total == 0 { total += 2; }
+        query unbounded = expected(final[<= 1](total));
         query proof = verify(AG(n == 0));
         query fault = expected(final[<= 1](div(1, n)));";
     fs::write(&path, model).unwrap();
     let answers = [
         ("sure", "1 [0.9996, 1] · 95% confidence, "),
         ("refuted", "false · 95% confidence, "),
-        ("mean", "0.3333 [0.3333, 0.3333] (approximate) · "),
+        ("mean", "0.3333 [0.3333, 0.3333] · "),
+        ("unbounded", "2 [2, 2] (approximate) · "),
         ("proof", "true · 1 state"),
         ("fault", "error[E100]"),
     ];

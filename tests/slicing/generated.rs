@@ -107,7 +107,8 @@ query surely_then = verify(AX(<guard>));
 fn answers(network: &Network, queries: &[&Query]) -> Vec<f64> {
     let (claims, quantities): (Vec<&Query>, Vec<&Query>) =
         queries.iter().partition(|query| matches!(query.kind, QueryKind::Verify(_)));
-    let mut values = cpss_exact::solve(network, &quantities, EXACTLY, &Observer::default()).unwrap().0;
+    let solved = cpss_exact::solve(network, &quantities, EXACTLY, &Observer::default()).unwrap();
+    let mut values: Vec<f64> = solved.iter().map(|computed| computed.value).collect();
     for verdict in cpss_exact::verify(network, &claims, EXACTLY, &Observer::default()).unwrap() {
         let Verdict::Known { holds, .. } = verdict else { panic!("{verdict:?}") };
         values.push(holds.into());

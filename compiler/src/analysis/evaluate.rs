@@ -107,6 +107,7 @@ impl<'a> Evaluator<'a> {
 
     fn value(&mut self, expr: &Expr) -> Outcome<Value> {
         Ok(match &expr.kind {
+            _ if *expr.ty.scalar() == Type::Invalid => return unknown(),
             ExprKind::Table(words) => Value::Array(words.clone()),
             ExprKind::List(_) | ExprKind::Filled(_) if self.world.words(&expr.ty) > MAX_ARRAY_CELLS => {
                 return Err(EvaluationError::TooLarge(expr.span).into());
@@ -141,6 +142,8 @@ impl<'a> Evaluator<'a> {
     pub fn scalar(&mut self, expr: &Expr) -> Outcome<Word> {
         let span = expr.span;
         Ok(match &expr.kind {
+            // Its value may be no place and no index.
+            _ if matches!(expr.ty, Type::Invalid) => return unknown(),
             ExprKind::Const(word) => *word,
             ExprKind::Me => self.me,
             ExprKind::Attr(attr, owner) => {

@@ -35,6 +35,8 @@ impl Checker<'_> {
     pub(super) fn convert(&mut self, found: Expr, wanted: &Type) -> Expr {
         let span = found.span;
         match (&found.ty, wanted) {
+            // From here it would pass for a value of any type.
+            _ if *wanted.scalar() == Type::Invalid => Expr::invalid(span),
             (ty, _) if fits(ty, wanted) => found,
             (ty, Type::Range(low, high)) if ty.is_int() => {
                 self.warn_outside(&found, *low, *high, Problem::OutOfRange(*low, *high));
