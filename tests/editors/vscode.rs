@@ -51,7 +51,7 @@ fn a_lens_shows_each_kind_of_answer() {
         ("refuted", "false · 95% confidence, "),
         ("mean", "0.3333 [0.3333, 0.3333] · "),
         ("unbounded", "2 [2, 2] (approximate) · "),
-        ("proof", "true · 1 state"),
+        ("proof", "true · 2 states"),
         ("fault", "error[E100]"),
     ];
     let shown = output_of(script.arg(env!("CARGO_BIN_EXE_cpss")).arg(path).args(answers.map(|(query, _)| query)));
