@@ -30,7 +30,14 @@ enum Status {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(help) if !help.use_stderr() && help.print().is_ok() => return ExitCode::SUCCESS,
+        Err(error) => {
+            let _nowhere_to_report = error.use_stderr().then(|| error.print());
+            return ExitCode::from(Status::Error as u8);
+        }
+    };
     output::survive_size_limit();
     let out = &mut Console::new();
     let status = match &cli.command {

@@ -222,11 +222,13 @@ fn lengths_are_read_from_a_column_with_a_unit_and_never_silently_taken_as_one() 
     for (heading, members, truth) in [
         ("Length (m)", "", 50.0),
         ("Distance [km]", "link distance_km: real; link length = distance_km;", 50.0),
-        ("line", "", 1.0),
+        ("line", "link line: int;", 1.0),
+        ("Länge", "link length = 1.0;", 1.0),
     ] {
         assert_eq!(distance(heading, members).json()["queries"][0]["estimate"], truth);
     }
     assert!(distance("length_m", "").stderr.contains("has no column `length`, but has `length_m`"));
+    assert!(distance("Länge", "").stderr.contains("has no column `length`, but has `Länge`"));
 }
 
 #[test]

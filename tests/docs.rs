@@ -18,9 +18,10 @@
 mod common;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
-use common::{Disk, cpss_in, meets, network_of, root};
+use common::{Disk, meets, network_of, root};
 use cpss_grammar::Code;
 
 const RUNS: u64 = 40_000;
@@ -97,10 +98,13 @@ struct Reader {
 }
 
 impl Reader {
-    /// What `cpss` writes: standard error, then standard output.
+    /// What `cpss` writes: both streams, in the order in which a terminal shows them.
     fn cpss(&self, arguments: &[&str]) -> String {
-        let output = cpss_in(self.directory.path(), arguments);
-        output.stderr + &output.stdout
+        let screen = tempfile::NamedTempFile::new().unwrap();
+        let stream = || screen.as_file().try_clone().unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cpss"));
+        command.current_dir(self.directory.path()).args(arguments).stdout(stream()).stderr(stream()).status().unwrap();
+        fs::read_to_string(screen.path()).unwrap()
     }
 
     /// Returns the block's text as it should be.

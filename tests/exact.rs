@@ -338,3 +338,17 @@ fn only_a_function_that_is_called_keeps_a_model_from_being_solved() {
     assert_eq!(common::exact_value(&model("flip(0.5)"), "q").ok(), Some(0.5));
     assert!(common::exact_value(&model("_is_calm()"), "q").is_err());
 }
+
+#[test]
+fn a_trace_shows_a_destination_only_during_the_travel() {
+    let source = "space Port { place Dock, Pier, Tank; Dock -> Pier; Pier -> Tank; }
+        agent Boat in Port { stay exponential(mean = 1); move to n takes exponential(mean = 1); }
+        deploy moored: Boat at Tank;
+        deploy boat: Boat at Pier;
+        query q = verify(EF(boat at Tank));";
+    let shown = run_model(source, &["run"]).stdout;
+    assert_eq!(
+        Vec::from_iter(shown.match_indices("travel.to").map(|(at, _)| &shown[at..at + 16])),
+        ["travel.to = Tank"]
+    );
+}

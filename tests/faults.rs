@@ -122,3 +122,14 @@ fn a_nested_formula_remembers_only_what_it_needs() {
     assert_eq!(common::meets(&network, "long", "1", 1), Ok(()));
     assert_eq!(common::meets(&network, "hoarding", "fault: more than 2000000 changes", 1), Ok(()));
 }
+
+#[test]
+fn a_fault_in_an_imported_protocol_points_at_its_interact() {
+    let source = "import std.radio;
+        space Port { place Dock; }
+        agent Boat in Port { interact Broadcast(loss = 30) with Boat when true; }
+        deploy boats[2]: Boat at Dock;
+        query q = probability(boats[0].active);";
+    let error = common::answer(&common::network(source), "q", 1).unwrap_err();
+    assert!(source[error.labels[1].span.range()].starts_with("Broadcast"), "{error:?}");
+}

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use cpss_compiler::Network;
 use cpss_compiler::flatten::{Cell, Meaning};
-use cpss_compiler::integrate::LocationId;
-use cpss_compiler::model::{Owner, Printer, Type, VarId};
+use cpss_compiler::integrate::{LocationId, LocationKind};
+use cpss_compiler::model::{ClassId, Owner, Printer, Type, VarId};
 use cpss_runtime::bytecode::Word;
 use serde::{Deserialize, Serialize};
 
@@ -44,14 +44,39 @@ impl Vocabulary<'_> {
     }
 
     pub fn trace(&self, run: &Run) -> Trace {
+        let hosts = self.hosts();
+        let shown = |state: &[Word], cell: usize| {
+            let is_live = |(class, location): (ClassId, usize)| {
+                let kind = self.network[class].locations[state[location] as usize].kind;
+                matches!(kind, LocationKind::State { .. } | LocationKind::Travel)
+            };
+            hosts[cell].is_none_or(is_live).then_some(state[cell])
+        };
         let step = |(index, state): (usize, &Vec<Word>)| {
-            let changed = (0..state.len()).filter(|cell| index == 0 || run.states[index - 1][*cell] != state[*cell]);
-            changed
-                .filter_map(|cell| Some((self.cells[cell].name.clone(), self.value(&self.cells[cell], state[cell])?)))
-                .collect()
+            let is_new = |cell: &usize| index == 0 || shown(&run.states[index - 1], *cell) != shown(state, *cell);
+            let describe = |cell: usize| {
+                Some((self.cells[cell].name.clone(), self.value(&self.cells[cell], shown(state, cell)?)?))
+            };
+            (0..state.len()).filter(is_new).filter_map(describe).collect()
         };
         let agents = run.states.iter().map(|state| self.agents(state)).collect();
         Trace { steps: run.states.iter().enumerate().map(step).collect(), loops_to: run.loops_to, agents }
+    }
+
+    /// For each cell that means something only during a protocol or a travel: its agent's class, and the cell of its location.
+    fn hosts(&self) -> Vec<Option<(ClassId, usize)>> {
+        let world = &self.network.world;
+        let (mut first_locations, mut first_cells) = (HashMap::new(), HashMap::new());
+        let host = |(index, cell): (usize, &Cell)| {
+            if let Meaning::Location(class) = cell.meaning {
+                first_locations.entry(class).or_insert(index);
+            }
+            let var = cell.var.filter(|var| world[*var].initial.is_none())?;
+            let Owner::Agent(class) = world[var].owner else { return None };
+            let agent = (index - *first_cells.entry(var).or_insert(index)) / world.words(&world[var].ty);
+            Some((class, first_locations.get(&class)? + agent))
+        };
+        self.cells.iter().enumerate().map(host).collect()
     }
 
     /// The cells of a class's places follow those of its locations.

@@ -145,6 +145,9 @@ impl Failure<'_> {
             (_, "after" | "when") if self.follows_operand() && self.expects("{") && self.expects(";") => {
                 "the order is `after DELAY when GUARD weight W`"
             }
+            (_, "[") if self.expects("<->") => {
+                "in its own block, a place is written without the space: `\"Dock\"` or `[0, 0]`"
+            }
             ("[", "<") => "a time bound is written `[<= 10]`",
             (_, ".") if self.expects("number") => "a number starts with a digit, as in `0.5`",
             (previous, ",") if is_number(previous) && !self.expects("name") => "a fraction has a point, as in `0.5`",

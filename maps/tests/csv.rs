@@ -76,6 +76,9 @@ fn faults_in_links_name_their_line_and_cause() {
         ("from,to,x,x\nA,B,1,2\n", 1, "two columns are named `x`"),
         ("A,B\nfrom,to\nB,C\n", 1, "looks like data"),
         ("from,to\n1,2\n2.0,3\n", 3, "one place or two"),
+        ("from,to\nA,\u{c9}cluse\nE\u{301}cluse,B\n", 3, r"`E\u{301}cluse` and `\u{c9}cluse` both appear"),
+        ("from,to\nA,Dock\nDock\u{200b},B\n", 3, "one place or two"),
+        ("from,to\nA,dock\nDock,B\n", 3, "`Dock` and `dock` both appear"),
         ("from to\nA B\n", 1, "separate cells"),
         ("Title\nhead;tail\nA;B\n", 2, "the columns are `head`, `tail` (pass `from = \"...\", to = \"...\"`"),
         ("head,tail\nn1,n2\nn2,n3\n", 1, "the columns are `head`, `tail`"),
@@ -217,6 +220,9 @@ fn a_column_tells_directions() {
         ("oneway", "", (0, true)),
         ("is_bidirectional", "0", (0, false)),
         ("is_bidirectional", "1", (0, true)),
+        ("Bidirectional", "no", (0, false)),
+        ("two way", "no", (0, false)),
+        ("is_oneway", "yes", (0, false)),
     ] {
         assert_eq!(link(name, cell, None).unwrap(), expected, "{name} {cell}");
     }

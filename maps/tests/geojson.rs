@@ -151,6 +151,18 @@ fn other_kinds_of_json_are_named() {
 }
 
 #[test]
+fn a_point_that_misses_its_vertex_is_reported() {
+    let omission = |point: &str| {
+        let text = format!(
+            r#"{{"type": "FeatureCollection", "features": [{{"type": "LineString", "coordinates": [[500, 0], [510, 0]]}},
+            {{"type": "Feature", "properties": {{"charger": true}}, "geometry": {{"type": "Point", "coordinates": {point}}}}}]}}"#
+        );
+        load_text("a.geojson", &text).unwrap().omission.map(|omission| omission.line)
+    };
+    assert_eq!((omission("[510, 0]"), omission("[510, 0.007]")), (None, Some(Some(2))));
+}
+
+#[test]
 fn many_points_cannot_share_huge_properties() {
     let (note, points) = ("a".repeat(100_000), ["[0, 0]"; 20_000].join(","));
     let text = format!(

@@ -179,16 +179,35 @@ impl Checker<'_> {
         }
         if name.text == "length" {
             let table = self.world[space].table(owner);
-            if let Some(alike) = table.like_length().filter(|_| table.column("length").is_none()) {
+            if let Some(alike) = table.column("length").is_none().then(|| self.possible_length(space)).flatten() {
                 let error = Diagnostic::new(Code::MapFile, format!("`{}` has no column `length`, but has `{alike}`", table.file()))
                     .label(name.span, "needs the lengths of the links")
-                    .hint("in the space, write `link COLUMN: real; link length = COLUMN;` to use that, or `link length = 1.0;` to count links");
+                    .hint(format!("in the space, write `link length: real = column({alike:?});` to use that, or `link length = 1.0;` to count links"));
                 self.report(error);
                 return None;
             }
             self.default_lengths(space, name.span, &mut column)?;
         }
         Some((Type::Real, self.complete(owner, name, column)?))
+    }
+
+    /// A column of links that is named like a length, or else one with sizeable numbers for which the model has no use.
+    fn possible_length(&self, space: SpaceId) -> Option<&str> {
+        const ROWS_LOOKED_AT: usize = 100;
+        let (map, owner) = (&self.world[space].map, Owner::Link(space));
+        let (table, links) = (&map.link_table, map.graph.links());
+        let is_size = |column: usize, row: usize| {
+            let is_end = |end: u32| map.place_name(end) == table.text(column, row);
+            table.real(column, row).is_ok_and(|number| number > 1.0)
+                && !is_end(links[row].from)
+                && !is_end(links[row].to)
+        };
+        let is_candidate = |(column, name): &(usize, &str)| {
+            !name.to_lowercase().ends_with("id")
+                && self.declarations.member_names(owner).all(|member| table.column(member) != Some(*column))
+                && (0..table.rows().min(ROWS_LOOKED_AT)).any(|row| is_size(*column, row))
+        };
+        table.like_length().or_else(|| Some(table.names().into_iter().enumerate().find(is_candidate)?.1))
     }
 
     /// Beside lengths that a map has measured, a link of length 1 would be a shortcut.
@@ -326,7 +345,10 @@ impl Checker<'_> {
         let who = Printer(&self.world).value(missing as Word, &owner.ty()?);
         let error = Diagnostic::new(Code::Space, format!("`{who}` has no value for `{}`", name.text))
             .label(name.span, "has no default")
-            .hint("give it one with `= VALUE`, set it with `with`, or load it with `places = \"file\"`");
+            .hint(match owner {
+                Owner::Link(_) => "give it one with `= VALUE` or `= column(otherwise = VALUE)`, or set it with `with`",
+                _ => "give it one with `= VALUE`, set it with `with`, or load it with `places = \"file\"`",
+            });
         self.report(error);
         None
     }

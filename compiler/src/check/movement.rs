@@ -3,9 +3,10 @@
 use cpss_grammar::ast::{self, AgentMember, Name};
 use cpss_grammar::{Code, Diagnostic, Span};
 
-use super::names::Local;
+use super::declare::Definition;
+use super::names::{Local, Meaning};
 use super::purity::Clocks;
-use super::{Checker, duplicate};
+use super::{Checker, Entity, duplicate};
 use crate::model::*;
 
 impl Checker<'_> {
@@ -24,6 +25,7 @@ impl Checker<'_> {
         let bind = |checker: &mut Self, name: Option<&Name>, id: LocalId| {
             let ty = if id == via { link.clone() } else { place.clone() };
             if let Some(name) = name {
+                checker.reject_named_place(name, &ty);
                 checker.add_to_scope(Local { name: name.clone(), id, ty, is_assignable: false });
             }
         };
@@ -86,6 +88,26 @@ impl Checker<'_> {
         }
         let [depart, arrive, abort] = handlers.map(|handler| handler.map(|(_, body)| body).unwrap_or_default());
         Some(Movement { stay, from, to, via, clauses, depart, arrive, abort })
+    }
+
+    /// `move to Dock` reads like an order, but would only call each neighbour `Dock`.
+    fn reject_named_place(&mut self, name: &Name, ty: &Type) {
+        let Type::Place(_) = ty else { return };
+        let declared = match self.definition(name) {
+            Some((Definition::Var(var), _)) => {
+                self.require(Entity::VarType(var), name.span).then(|| self.world[var].ty.clone())
+            }
+            Some((Definition::Const(index), _)) if self.require(Entity::Const(index), name.span) => {
+                if let Some(Meaning::Value(value)) = self.constants.get(&index) { Some(value.ty.clone()) } else { None }
+            }
+            _ => None,
+        };
+        let is_place = |found: &Type| found == ty || matches!(found, Type::Optional(inner) if **inner == *ty);
+        if declared.iter().chain(self.declarations.bare.get(&name.text).into_iter().flatten()).any(is_place) {
+            let error = Diagnostic::new(Code::Duplicate, format!("`{}` already names a place", name.text))
+                .label(name.span, "this is a new name for whichever place the link joins");
+            self.report(error.hint(format!("choose another name, such as `n`, and test `n == {}`", name.text)));
+        }
     }
 
     fn move_clause(&mut self, clause: &ast::Move) -> MoveClause {

@@ -101,7 +101,12 @@ impl<'a> Checker<'a> {
                 let earlier = *declared_arcs.entry((from, to)).or_insert(span);
                 let earlier =
                     if *two_way { earlier.min(*declared_arcs.entry((to, from)).or_insert(span)) } else { earlier };
-                if earlier != span && !with.is_empty() {
+                let graph = &self.world[space].map.graph;
+                let has_arc =
+                    |from: u32, to: u32| (from as usize) < graph.places() && graph.neighbors(from).contains(&to);
+                if !with.is_empty() && has_arc(from, to) && (!two_way || has_arc(to, from)) {
+                    self.report(already_linked(span));
+                } else if earlier != span && !with.is_empty() {
                     self.report(parallel_link(span, earlier));
                 }
                 links.push(Link { from, to, two_way: *two_way });
@@ -200,6 +205,12 @@ fn on_a_grid(name: &Name) -> Diagnostic {
     Diagnostic::new(Code::Space, "the places of a grid have no names")
         .label(name.span, "in a grid")
         .hint("write a cell as `[x, y]`, as in `place [0, 0] with dock = true;`")
+}
+
+fn already_linked(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::Space, "the map already links these places, and only one link would count")
+        .label(span, "this adds a second")
+        .hint("to replace the link of the map, `remove` it too")
 }
 
 fn parallel_link(span: Span, earlier: Span) -> Diagnostic {

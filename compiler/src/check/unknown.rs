@@ -149,6 +149,9 @@ fn advice_on(word: &str) -> Option<&'static str> {
         "this" => "write `self`",
         "time" => "the time since the start of the run is `now`",
         "random" | "rand" => "draw with `flip(p)`, `pick(low..high)` or `uniform(low, high)`",
+        "eventually" | "always" | "until" => {
+            "it stands in `probability(...)`, with a bound such as `[<= 5]` or `[2..5]`"
+        }
         "neighbours" => "write `neighbors`",
         "index" => "`index` is known in an agent and in a `deploy`; elsewhere, write `agent.index`",
         "Place" => "`Place` is known in a protocol, and in a function with such a parameter; elsewhere, name the space",

@@ -11,7 +11,7 @@ use crate::model::{Owner, Printer, World};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Site {
     pub span: Span,
-    /// The outermost call, if the instruction is in a function.
+    /// The outermost call, if the instruction is in a function or an imported protocol.
     pub caller: Option<Span>,
     /// The register with the agent, place or link that is acting.
     pub actor: Option<(Owner, Reg)>,

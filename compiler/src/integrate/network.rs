@@ -143,6 +143,16 @@ impl Location {
 }
 
 impl Automaton {
+    /// The `interact` to whose copy of a protocol this location belongs.
+    pub(crate) fn entry_into(&self, location: LocationId) -> Option<&Entry> {
+        let first_of_copy = |location: LocationId| match self.locations[location].kind {
+            LocationKind::State { state, .. } => location.checked_sub(state),
+            _ => None,
+        };
+        let first = first_of_copy(location)?;
+        self.entries.iter().find(|entry| first_of_copy(entry.to) == Some(first))
+    }
+
     pub fn dormant(&self) -> LocationId {
         self.locations.len() - 1
     }

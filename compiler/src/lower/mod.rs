@@ -35,7 +35,7 @@ use self::memory::{MAX_CELLS, Memory};
 use self::needs::Needs;
 use crate::analysis::Ranges;
 use crate::explain::{Executable, Note, Problem, Site};
-use crate::integrate::Network;
+use crate::integrate::{Automaton, LocationId, Network};
 use crate::model::*;
 
 const MAX_TASKS: u32 = 100_000_000;
@@ -60,6 +60,8 @@ struct Lowerer<'n> {
     asm: Assembler,
     memory: Memory,
     frame: Frame,
+    /// The `interact` whose protocol is being written, if that stands in another file.
+    interact: Option<Span>,
     /// For each group of tasks: the routine that it runs when woken, and the one for firing.
     routines: Vec<[Label; 2]>,
     /// For each class and location: the routine that takes one of its choices.
@@ -120,6 +122,7 @@ impl<'n> Lowerer<'n> {
             asm,
             memory: layout.memory.clone(),
             frame: Frame::new(None, None),
+            interact: None,
             routines,
             choices,
             titles: Vec::new(),
@@ -171,7 +174,7 @@ impl<'n> Lowerer<'n> {
             let places = class.and_then(|class| self.layout.classes[class.index()].places);
             TaskGroup { role, count: tasks.count, routine: address(*routine), places }
         });
-        let has_blocks = |automaton: &crate::integrate::Automaton| {
+        let has_blocks = |automaton: &Automaton| {
             automaton
                 .outcomes
                 .iter()
@@ -216,9 +219,17 @@ impl<'n> Lowerer<'n> {
         };
         self.frame = Frame::new(task, class);
         self.asm.next_temporary = self.layout.registers;
-        self.asm.site = Site { span, actor: Some((actor, Reg::ME)), ..Site::default() };
+        self.asm.site = Site { span, caller: self.interact, actor: Some((actor, Reg::ME)), problem: None };
         self.asm.bind(label);
         self.titles.push((label, title));
+    }
+
+    /// Writes the routines of a location so that a fault in an imported protocol also points at its `interact`.
+    fn in_location(&mut self, automaton: &Automaton, at: LocationId, write: impl FnOnce(&mut Self)) {
+        let is_apart = |span: &Span| span.file != automaton.locations[at].span.file;
+        self.interact = automaton.entry_into(at).map(|entry| entry.span).filter(is_apart);
+        write(self);
+        self.interact = None;
     }
 
     /// For an instruction that wakes a task, or starts or stops a timer.

@@ -117,13 +117,11 @@ impl Lowerer<'_> {
             self.take_edge(class, IN_PLACE, entry.to, &entry.body);
         }
         for (at, location) in locations.iter().enumerate().filter(|(_, location)| !location.choices.is_empty()) {
-            self.begin(
-                self.choices[class.index()][at],
-                Some(tasks),
-                location.span,
-                format!("{name}: leave {}", location.name),
-            );
-            self.choose(class, at, location);
+            self.in_location(automaton, at, |this| {
+                let title = format!("{name}: leave {}", location.name);
+                this.begin(this.choices[class.index()][at], Some(tasks), location.span, title);
+                this.choose(class, at, location);
+            });
         }
     }
 

@@ -21,7 +21,11 @@ impl Lowerer<'_> {
         for (from, location) in automaton.locations.iter().enumerate() {
             for ((timer, to), tasks) in location.timers.iter().zip(&layout.edges[from]) {
                 let title = format!("{name}: {} -> {}", location.name, automaton.locations[*to].name);
-                self.guarded_timer(timer, *tasks, &title, false, |this| this.take_edge(class, from, *to, &timer.body));
+                self.in_location(automaton, from, |this| {
+                    this.guarded_timer(timer, *tasks, &title, false, |this| {
+                        this.take_edge(class, from, *to, &timer.body)
+                    })
+                });
             }
         }
         automaton.timers.iter().zip(&layout.timers).for_each(|(timer, tasks)| self.every(timer, *tasks, name));

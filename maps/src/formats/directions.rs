@@ -3,9 +3,21 @@
 use crate::error::quoted;
 use crate::{Link, MapError, Table};
 
-/// The names in GMNS, OpenStreetMap and GTFS, each with whether a true cell means both ways.
-const COLUMNS: [(&str, bool); 4] =
-    [("directed", false), ("oneway", false), ("one_way", false), ("is_bidirectional", true)];
+/// The names in GMNS, OpenStreetMap and GTFS and their kin, each with whether a true cell means both ways.
+const COLUMNS: [(&str, bool); 12] = [
+    ("directed", false),
+    ("is_directed", false),
+    ("oneway", false),
+    ("one_way", false),
+    ("is_oneway", false),
+    ("is_one_way", false),
+    ("bidirectional", true),
+    ("is_bidirectional", true),
+    ("twoway", true),
+    ("two_way", true),
+    ("is_twoway", true),
+    ("is_two_way", true),
+];
 
 /// Takes two-way links, each with its row. The option `directed` overrides the table.
 pub(super) fn apply<'a>(

@@ -10,6 +10,7 @@ mod records;
 mod sheet;
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Input, LoadOptions, directions, with_plain_line_ends, wrong_extension};
 use crate::error::quoted;
@@ -17,6 +18,9 @@ use crate::numbers::{self, is_digits};
 use crate::{Ids, Link, MAX_PLACES, Map, MapError, Table};
 
 pub(super) const EXTENSIONS: &[&str] = &["csv", "tsv", "txt"];
+/// A larger table was not typed, and its ids may well differ only in case.
+const MOST_TYPED_PLACES: usize = 10_000;
+const INVISIBLE: [char; 4] = ['\u{ad}', '\u{200b}', '\u{2060}', '\u{feff}'];
 
 /// A file's name, and its text with plain line ends.
 #[derive(Clone, Copy)]
@@ -108,18 +112,32 @@ impl<'a> Places<'a> {
         Ok(())
     }
 
-    /// Data frames write a column of integers as `7.0` once it has had a gap, which would split a place in two.
+    /// Two spellings of one id would split a place in two.
     fn check_one_spelling(&self, links: &Table) -> Result<(), MapError> {
-        for (id, &row) in self.ids.iter().zip(&self.rows) {
-            if let Some(whole) =
-                id.strip_suffix(".0").filter(|whole| is_digits(whole) && self.index_of.contains_key(whole))
-            {
-                let error = links.error(row, format!("`{id}` and `{whole}` both appear: are they one place or two?"));
+        let (mut respelled, may_be_typed) = (FxHashMap::default(), self.ids.len() <= MOST_TYPED_PLACES);
+        for (&id, &row) in self.ids.iter().zip(&self.rows) {
+            let Some(plain) = plain_spelling(id, may_be_typed) else { continue };
+            let listed = self.index_of.get_key_value(plain.as_str()).map(|(other, _)| *other);
+            if let Some(other) = listed.or_else(|| respelled.insert(plain, id)) {
+                let [id, other] = [id, other].map(str::escape_default);
+                let error = links.error(row, format!("`{id}` and `{other}` both appear: are they one place or two?"));
                 return Err(error.with_hint("write the id in one way, or list both in a places file"));
             }
         }
         Ok(())
     }
+}
+
+/// The form that all spellings of an id share, if it is another. Data frames write integers as `7.0` once their column
+/// has had a gap, and an accent or a space may be encoded in several ways that look the same.
+fn plain_spelling(id: &str, ignores_case: bool) -> Option<String> {
+    if let Some(whole) = id.strip_suffix(".0").filter(|whole| is_digits(whole)) {
+        return Some(whole.to_owned());
+    } else if id.is_ascii() && !ignores_case {
+        return None;
+    }
+    let plain: String = id.nfkc().filter(|letter| !INVISIBLE.contains(letter)).collect();
+    Some(if ignores_case { plain.to_lowercase() } else { plain }).filter(|plain| plain != id)
 }
 
 fn filled_cell<'a>(table: &'a Table, column: usize, row: usize, fault: &str) -> Result<&'a str, MapError> {

@@ -43,12 +43,13 @@ pub(super) fn read(input: &Input, options: &LoadOptions) -> Result<Map, MapError
     let links = segments.iter_mut().map(|segment| (&mut segment.link, segment.street as usize));
     directions::apply(links, streets, options.directed)?;
     let names = collector.describe_vertices(text.len())?;
+    let omission = collector.stray_points();
     let frame = frame::of(&collector.network, collector.crs, &collector.source)?;
     for vertex in &mut collector.network.vertices {
         vertex.position = frame.convert(vertex.position).map_err(|message| input.error_at(vertex.line, message))?;
     }
     let id_of = |vertex| names.get(&vertex).cloned().unwrap_or_else(|| vertex.to_string());
-    collector.network.into_map(frame.unit(), options.merge == Some(true), id_of)
+    Ok(Map { omission, ..collector.network.into_map(frame.unit(), options.merge == Some(true), id_of)? })
 }
 
 struct Collector<'a> {
@@ -179,5 +180,24 @@ impl<'a> Collector<'a> {
             }
         }
         Ok(names)
+    }
+
+    /// A point that was meant for a vertex may miss it by a hair.
+    fn stray_points(&self) -> Option<MapError> {
+        let strays =
+            self.points.iter().filter(|(position, _)| !self.vertex_at.contains_key(&position.map(f64::to_bits)));
+        let mut described =
+            strays.filter_map(|(_, feature)| feature.properties.filter(|text| text.get().contains(':')));
+        let first = described.next()?;
+        let others = match described.count() {
+            0 => String::new(),
+            more => format!(", like {more} more"),
+        };
+        Some(
+            self.source.error(
+                first.get(),
+                format!("this point is not exactly on a vertex of a line, so it is left out{others}"),
+            ),
+        )
     }
 }
