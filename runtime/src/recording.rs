@@ -10,9 +10,10 @@ use crate::bytecode::Question;
 use crate::run::{Reading, Sample};
 use crate::stats::MOST_KEPT;
 
-/// For each query, an [`Entry`] and the steps of each run.
+/// What the runs of one shard said about each query.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recording {
+    /// For each query, an [`Entry`] and the steps of each run.
     queries: Vec<Vec<u8>>,
 }
 

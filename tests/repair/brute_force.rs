@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use cpss_exact::{Engine, Verdict};
-use cpss_repair::{Kind, Limits, Problem, Progress, Request};
+use cpss_repair::{Limits, Problem, Progress, Request};
 use cpss_runtime::Observer;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -167,17 +167,8 @@ impl Model {
     fn by_search(&self) -> Option<(usize, usize)> {
         let (text, observer) = (self.text(), Observer::default());
         let files = [("m.cpss", text.as_str())];
-        let request = Request {
-            files: &files.as_slice(),
-            path: "m.cpss".into(),
-            settings: Vec::new(),
-            query: "q".to_owned(),
-            kinds: Kind::ALL.into(),
-            kept: Vec::new(),
-            new_name: None,
-            allows_vacuous: true,
-            states: STATES,
-        };
+        let files = files.as_slice();
+        let request = Request { states: STATES, ..crate::request(&files, "m.cpss".into()) };
         let Ok(problem) = Problem::new(&request, &observer) else { panic!("refused:\n{text}") };
         let repairs = problem.search(Limits { edits: MAX_EDITS, checks: u64::MAX, wanted: None }, &Progress::default());
         assert!(repairs.has_all, "{text}");

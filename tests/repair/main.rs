@@ -8,8 +8,11 @@ mod festo;
 mod writing;
 
 use std::fs;
+use std::path::PathBuf;
 
-use common::{Output, cpss_in};
+use common::{EXACTLY, Output, cpss_in};
+use cpss_compiler::Files;
+use cpss_repair::{Kind, Request};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -46,6 +49,21 @@ impl Folder {
     fn assert_all_hold(&self, model: &str) {
         let output = self.cpss(&["run", model, "--runs", "100"]);
         assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
+    }
+}
+
+/// For any repair of the query `q`, even one that makes it hold vacuously.
+fn request(files: &(dyn Files + Sync), path: PathBuf) -> Request<'_> {
+    Request {
+        files,
+        path,
+        settings: Vec::new(),
+        query: "q".to_owned(),
+        kinds: Kind::ALL.into(),
+        kept: Vec::new(),
+        new_name: None,
+        allows_vacuous: true,
+        states: EXACTLY,
     }
 }
 

@@ -1,8 +1,8 @@
 //! What `-o` writes.
 
-use cpss_repair::{Kind, Limits, Problem, Request};
+use cpss_repair::{Limits, Problem};
 
-use crate::common::{Disk, EXACTLY};
+use crate::common::Disk;
 use crate::{Folder, ROBOT};
 
 #[test]
@@ -83,17 +83,7 @@ fn a_model_that_is_edited_during_the_search_is_not_replaced() {
     let model =
         format!("space S {{ place A, B; A -> B; }}\n{ROBOT}deploy r: Robot at A; query q = verify(AG(r at A));");
     let folder = Folder::with(&[("m.cpss", &model)]);
-    let request = Request {
-        files: &Disk,
-        path: folder.0.path().join("m.cpss"),
-        settings: Vec::new(),
-        query: "q".to_owned(),
-        kinds: Kind::ALL.into(),
-        kept: Vec::new(),
-        new_name: None,
-        allows_vacuous: true,
-        states: EXACTLY,
-    };
+    let request = crate::request(&Disk, folder.0.path().join("m.cpss"));
     let observer = Default::default();
     let Ok(problem) = Problem::new(&request, &observer) else { panic!("the model is right") };
     let repairs = problem.search(Limits { edits: 1, checks: 100, wanted: None }, &Default::default());
