@@ -124,6 +124,14 @@ fn ints_that_a_target_cannot_hold_are_refused() {
 }
 
 #[test]
+fn a_loop_that_cannot_be_written_out_is_refused() {
+    let model =
+        "var n: 0..1 = 0; init { for i in 1..2147483647 where i == 7 { n = 1; } } query q = probability(n == 1);";
+    let output = export(&directory_with(&[("m.cpss", model)]), "m.cpss", "prism", &[]);
+    assert!(output.status == 2 && output.stderr.contains("error[E070]"), "{}", output.stderr);
+}
+
+#[test]
 fn every_example_exports_the_same_way_twice() {
     let directory = directory_with(&[]);
     let paths = fs::read_dir(root().join("examples")).unwrap().map(|entry| entry.unwrap().path());

@@ -3,7 +3,7 @@
 use cpss_grammar::Span;
 use cpss_runtime::bytecode::{Operation, Word};
 
-use super::path::{Path, Step};
+use super::path::{Path, Step, Stop};
 use super::{Sort, Term};
 use crate::integrate::{Location, LocationKind};
 use crate::model::*;
@@ -48,6 +48,9 @@ impl Path<'_> {
             Domain::Group(group) => self.world[*group].members.start.into()..self.world[*group].members.end.into(),
             Domain::Peers(class, _) | Domain::At(class, _) | Domain::Outcome(class, _) => everyone(class),
         };
+        if range.end - range.start > self.terms.room() as Word {
+            return Err(Stop::TooLarge);
+        }
         let candidate = |value: Word| {
             self.check_work()?;
             let item = self.terms.int(value);

@@ -84,7 +84,7 @@ pub fn refuse<T>(span: Span, what: &str, advice: &'static str) -> Step<T> {
 
 impl Path<'_> {
     pub fn check_work(&self) -> Step<()> {
-        if self.terms.work > self.max_work { Err(Stop::TooLarge) } else { Ok(()) }
+        if self.terms.work > self.max_work || self.terms.room() == 0 { Err(Stop::TooLarge) } else { Ok(()) }
     }
 
     pub fn simplified(&mut self, term: Term) -> Term {

@@ -112,6 +112,12 @@ impl Terms {
         Terms { work: self.work, ..Terms::default() }
     }
 
+    /// How many more terms it may take. The limit keeps it to about half a gigabyte.
+    pub(super) fn room(&self) -> usize {
+        const MAX_TERMS: usize = 3_000_000;
+        MAX_TERMS.saturating_sub(self.nodes.len())
+    }
+
     pub(super) fn add(&mut self, node: Node, sort: Sort, bounds: (f64, f64)) -> Term {
         let own_size = match &node {
             Node::Lookup(_, table, index) => table.chunk_by(|a, b| a == b).count() as u64 * (2 + self.size(*index)),
