@@ -133,3 +133,14 @@ fn a_fault_in_an_imported_protocol_points_at_its_interact() {
     let error = common::answer(&common::network(source), "q", 1).unwrap_err();
     assert!(source[error.labels[1].span.range()].starts_with("Broadcast"), "{error:?}");
 }
+
+#[test]
+fn a_mean_of_an_infinite_distance_names_its_cause() {
+    let network = common::network(
+        "space S { place A, B; A -> B; }
+        query there = expected(final[<= 0](distance(A, B)));
+        query back = expected(final[<= 0](-distance(B, A)));",
+    );
+    assert_eq!(common::meets(&network, "there", "1", 2), Ok(()));
+    assert_eq!(common::meets(&network, "back", "fault: is infinite", 2), Ok(()));
+}

@@ -21,6 +21,8 @@ pub enum Problem {
     /// A stay that is not exponential has expired, and only the passing of time could give a link some weight.
     NoFirstInstant,
     TooManyRounds,
+    /// No mean can absorb such a value.
+    Infinite,
 }
 
 impl Problem {
@@ -36,6 +38,7 @@ impl Problem {
             Self::NoSuchCell(space) => format!("`{}` has no place at these coordinates", world[space].name),
             Self::NoneUsed => "`none` is used as a value".to_owned(),
             Self::Empty(function) => format!("`{function}` of nothing"),
+            Self::Infinite => "this value is infinite, so it has no mean".to_owned(),
             Self::Assertion => "an assertion failed".to_owned(),
             Self::PoolExhausted(group) => {
                 format!(
@@ -58,6 +61,9 @@ impl Problem {
     pub fn hint(self) -> Option<&'static str> {
         Some(match self {
             Self::OutOfRange(..) => "widen the range, or limit the value with `min` and `max`",
+            Self::Infinite => {
+                "`distance` is infinite where no path leads; check the directions of the links, or use `min`"
+            }
             Self::NoneUsed => "test it with `!= none` first",
             Self::Empty(_) => "test the domain with `any(...)` first",
             Self::PoolExhausted(_) => "deploy a larger pool, or guard the `spawn` with `count(POOL) < SIZE`",

@@ -1,12 +1,13 @@
 //! The routines that monitors call.
 
-use cpss_runtime::bytecode::{ATOM_FINAL, ATOM_TRUE, Op, Pc, Question, Statistic};
+use cpss_runtime::bytecode::{ATOM_FINAL, ATOM_TRUE, Op, Operation, Pc, Question, Reg, Statistic, from_real};
 use cpss_runtime::stats::Interval;
 
 use super::Lowerer;
 use super::assembler::Label;
 use super::frame::Watcher;
 use crate::analysis::stays;
+use crate::explain::Problem;
 use crate::model::*;
 
 impl Lowerer<'_> {
@@ -54,10 +55,12 @@ impl Lowerer<'_> {
 
     pub(super) fn measure(&mut self, expr: &Expr) {
         let value = self.value(expr);
-        // Taking a value from itself faults if it is infinite, which no mean can absorb.
         if !self.ranges.of(expr).is_finite() {
-            let difference = self.asm.temporary();
-            self.operate(cpss_runtime::bytecode::Operation::SubReal, difference, value, value, expr.span);
+            let (size, infinity) = (self.asm.temporary(), self.asm.constant(from_real(f64::INFINITY)));
+            self.operate(Operation::AbsReal, size, value, Reg::ZERO, expr.span);
+            self.or_fail(expr.span, Problem::Infinite, value, |this, infinite| {
+                this.jump_if(Comparison::Eq, size, infinity, true, infinite)
+            });
         }
         self.asm.emit(Op::Return { value });
     }
