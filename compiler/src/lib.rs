@@ -148,6 +148,7 @@ fn parse_setting(sources: &mut Sources, name: &str, text: &str) -> Override {
 }
 
 /// Runs a recursive step, on a new stack segment if this one is nearly full.
-pub(crate) fn with_stack<T>(step: impl FnOnce() -> T) -> T {
+#[doc(hidden)]
+pub fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 4 << 20, step)
 }

@@ -64,7 +64,7 @@ pub enum Shape<S: System> {
 
 /// `atoms` gives the states of each guard, in the order in which the guards are written.
 pub fn label<S: System>(system: &S, formula: &Ctl, atoms: &mut impl Iterator<Item = S::Set>) -> Attempt<Labelled<S>> {
-    let mut operand = |inner: &Ctl| crate::with_stack(|| label(system, inner, atoms));
+    let mut operand = |inner: &Ctl| cpss_compiler::with_stack(|| label(system, inner, atoms));
     let not = |inner: Labelled<S>| {
         Ok(Labelled { states: system.minus(&system.all(), &inner.states)?, shape: Shape::Not(Box::new(inner)) })
     };

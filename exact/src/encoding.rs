@@ -107,7 +107,7 @@ impl<'f> Encoding<'f> {
             return Ok(known.clone());
         }
         let flat = self.flat;
-        let found = crate::with_stack(|| match flat.terms.node(term) {
+        let found = cpss_compiler::with_stack(|| match flat.terms.node(term) {
             Node::Const(_, word) => Ok(if *word != 0 { self.everything.clone() } else { self.nothing.clone() }),
             Node::Var(cell) => self.has(*cell, 1, false),
             Node::Coin(coin) => Ok(self.coins[*coin].clone()),
@@ -144,7 +144,7 @@ impl<'f> Encoding<'f> {
             return Ok(known.clone());
         }
         let flat = self.flat;
-        let found: Cases = crate::with_stack(|| match flat.terms.node(term) {
+        let found: Cases = cpss_compiler::with_stack(|| match flat.terms.node(term) {
             Node::Const(_, word) => Ok([(*word, self.everything.clone())].into()),
             _ if flat.terms.sort(term) == Sort::Bool => {
                 self.condition(term).and_then(|holds| Ok([(0, holds.not()?), (1, holds)].into()))

@@ -42,7 +42,7 @@ impl<S: System> Search<'_, S> {
     fn show(&mut self, formula: &Labelled<S>, holds: bool) -> Attempt<bool> {
         let system = self.system;
         match (&formula.shape, holds) {
-            (Shape::Not(inner), _) => crate::with_stack(|| self.show(inner, !holds)),
+            (Shape::Not(inner), _) => cpss_compiler::with_stack(|| self.show(inner, !holds)),
             (Shape::Or(pair), false) => Ok(self.show(&pair[0], false)? || self.show(&pair[1], false)?),
             (Shape::Or(pair), true) => {
                 let side = &pair[usize::from(system.is_empty(&system.and(&self.at, &pair[0].states)?))];

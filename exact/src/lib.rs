@@ -158,11 +158,6 @@ fn formula_of(query: &Query) -> &Ctl {
     formula
 }
 
-/// Runs a recursive step, on a new stack segment if this one is nearly full.
-fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(256 << 10, 4 << 20, step)
-}
-
 impl Job<'_> {
     fn first_observables(&self) -> impl Iterator<Item = usize> {
         self.queries.iter().scan(0, |next, query| {

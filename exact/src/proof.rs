@@ -34,7 +34,7 @@ pub fn evaluate<'q>(
         }
         Ctl::And(pair) | Ctl::Or(pair) | Ctl::Until(_, pair) => &pair[..],
     };
-    let operand = |inner| crate::with_stack(|| evaluate(system, inner, atoms));
+    let operand = |inner| cpss_compiler::with_stack(|| evaluate(system, inner, atoms));
     let parts: Vec<Node> = operands.iter().map(operand).collect::<Attempt<_>>()?;
     let (part, all) = (|index: usize| &parts[index].states, system.all());
     let states = match formula {
@@ -92,7 +92,7 @@ impl<'s, 'q> Proof<'s, 'q> {
     pub fn show(&mut self, node: &Node<'q>, holds: bool, at: &FixedBitSet) {
         if !at.is_clear() {
             self.visited.union_with(at);
-            crate::with_stack(|| self.show_parts(node, holds, at));
+            cpss_compiler::with_stack(|| self.show_parts(node, holds, at));
         }
     }
 

@@ -48,6 +48,11 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("`{shown}{ellipsis}`")
 }
 
+/// Ends a message about one thing that also holds for `others`.
+pub(crate) fn like_more(others: usize) -> String {
+    if others == 0 { String::new() } else { format!(", like {others} more") }
+}
+
 /// The message of a JSON or YAML parser without its position, which is that within a part. It may quote much.
 pub(crate) fn cause(error: &impl fmt::Display) -> String {
     let message = error.to_string();

@@ -73,6 +73,6 @@ fn find_implications(expr: &Expr, is_positive: bool, found: &mut Vec<[Span; 2]>)
         _ => Vec::new(),
     };
     for (operand, is_positive) in operands {
-        stacker::maybe_grow(256 << 10, 4 << 20, || find_implications(operand, is_positive, found));
+        cpss_compiler::with_stack(|| find_implications(operand, is_positive, found));
     }
 }

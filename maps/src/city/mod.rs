@@ -18,7 +18,7 @@ use water::Water;
 
 use crate::builder::MapBuilder;
 use crate::crs::ReferenceSystem;
-use crate::error::quoted;
+use crate::error::{like_more, quoted};
 use crate::numbers::to_thousandths;
 use crate::{Link, Map, MapError};
 
@@ -152,10 +152,7 @@ impl CityModel {
             |object: &&CityObject| !object.has_sections && !matches!(object.kind, Kind::Bridge | Kind::Water);
         let mut shapeless = self.objects.iter().filter(is_place).filter(|object| object.shapes.is_empty());
         let first = shapeless.next()?;
-        let others = match shapeless.count() {
-            0 => String::new(),
-            others => format!(", like {others} more"),
-        };
+        let others = like_more(shapeless.count());
         Some(MapError::at_line(
             file,
             first.line,

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::network::{Network, Segment, Vertex};
 use super::{Input, LoadOptions, directions};
+use crate::error::like_more;
 use crate::geodesy::Position;
 use crate::numbers::is_digits;
 use crate::{Link, Map, MapError};
@@ -189,10 +190,7 @@ impl<'a> Collector<'a> {
         let mut described =
             strays.filter_map(|(_, feature)| feature.properties.filter(|text| text.get().contains(':')));
         let first = described.next()?;
-        let others = match described.count() {
-            0 => String::new(),
-            more => format!(", like {more} more"),
-        };
+        let others = like_more(described.count());
         Some(
             self.source.error(
                 first.get(),
